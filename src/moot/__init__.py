@@ -1,0 +1,1 @@
+"""Models from different labs debate a change, a plan or a decision."""

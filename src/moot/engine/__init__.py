@@ -1,0 +1,1 @@
+"""Calls, rounds, budget and the journal, shared by every protocol."""

@@ -1,0 +1,1 @@
+"""What moot establishes without a model."""

@@ -1,0 +1,1 @@
+"""Each protocol is a plain async function that reads like its rule list."""

@@ -1,0 +1,1 @@
+"""The roster, and the transports that reach each kind of seat."""

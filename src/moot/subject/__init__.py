@@ -1,0 +1,1 @@
+"""Freezing what is under review."""

@@ -1,0 +1,32 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.support.repos import Repo
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+KEPT = ("PATH", "LANG", "TMPDIR", "CI", "SSL_CERT_", "REQUESTS_CA_", "HF_HUB_", "PIP_", "PYTEST_")
+MODEL_CACHE = os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface")  # noqa: PTH111
+
+
+@pytest.fixture(autouse=True)
+def bare_environment(tmp_path_factory, monkeypatch):
+    """No test sees the developer's keys, configuration or stored runs."""
+    for name in list(os.environ):
+        if not name.startswith(KEPT):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("HF_HOME", MODEL_CACHE)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch):
+    """An empty git repository, which is also the working directory."""
+    made = Repo(tmp_path / "project")
+    monkeypatch.chdir(made.root)
+    return made
