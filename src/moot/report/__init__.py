@@ -1,1 +1,1 @@
-"""Output formats: pure functions of a result."""
+"""Pure functions of a result, a module for each format. What they say and select is in `outline`."""
