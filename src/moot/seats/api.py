@@ -1,0 +1,63 @@
+"""Seats behind a provider's API. This module is light: the SDKs load when a seat is first asked."""
+
+import asyncio
+import gc
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from moot.core.seat import Completion, Request, Seat
+from moot.seats.base import SeatError
+
+if TYPE_CHECKING:
+    from moot.seats.sdk.client import Client
+
+_loading = threading.Lock()
+
+
+class ApiTransport:
+    def __init__(self, seat: Seat) -> None:
+        self._seat = seat
+        self._client: Client | None = None
+
+    async def complete(self, request: Request, alive: Callable[[], None]) -> Completion:
+        if self._client is None:
+            client = await asyncio.to_thread(_load, self._seat)
+            self._client = self._client or client
+        return await self._client.complete(request, alive)
+
+    async def close(self) -> None:
+        if self._client is not None:
+            client, self._client = self._client, None
+            await client.close()
+
+
+def warm(seats: Sequence[Seat]) -> None:
+    """Import what these seats need, now. A seat that cannot load says so when it is asked."""
+    for seat in seats:
+        if seat.transport == "api":
+            with suppress(SeatError):
+                _load(seat)
+
+
+def _load(seat: Seat) -> "Client":
+    """One at a time, since threads that import the same tangled packages can see them half made."""
+    with _loading, _collector_off():
+        os.environ["PYDANTIC_AI_NO_BANNER"] = os.environ["PYDANTIC_AI_NO_VERSION_CHECK"] = "1"
+        from moot.seats.sdk.client import Client
+
+        return Client(seat)
+
+
+@contextmanager
+def _collector_off() -> Iterator[None]:
+    """Imports make many objects and no garbage, so looking for it takes a third of their time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

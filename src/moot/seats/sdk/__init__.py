@@ -1,0 +1,1 @@
+"""The heavy half of API seats: everything that imports pydantic-ai. Only `seats.api` loads it."""
