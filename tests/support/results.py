@@ -333,7 +333,8 @@ def samples():
 
 
 HOSTILE = (
-    "arr[i] [/x] <script>alert(1)</script> <img src=x onerror=alert(1)> </details> ![i](http://127.0.0.1:9/i.png) "
+    "arr[i] [/x] <script>alert(1)</script> <img src=x onerror=alert(1)> </details> "
+    "![i](i.png) https://example.invalid/x "
     "[l](javascript:alert(1)) @octocat #12 **b** `c` | \x1b[2J\x1b]0;t\x07 \u202egnp.exe \x9b1m ##[error]x"
     "\n::error::forged\r::stop-commands::x\n\n```\n# heading\n<!-- "
 )
@@ -345,7 +346,7 @@ def hostile(result, text=HOSTILE):
 
     def taint(value, key=""):
         match value:
-            case dict() if key == "votes":
+            case dict() if key == "votes" and "round" not in value:
                 return {option + text: votes for option, votes in value.items()}
             case dict():
                 return {name: taint(item, name) for name, item in value.items()}

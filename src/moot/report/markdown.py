@@ -102,7 +102,7 @@ def _finding(finding: Finding) -> str:
         joined(
             f"{code(view.seat)} {wording.stance(view)}",
             escape(view.text),
-            view.evidence and f"Evidence: {code(wording.spot(view.evidence))}\n\n{_excerpt(view.evidence)}",
+            *(_evidence(view.evidence) if view.evidence else ()),
             by="\n\n",
         )
         for view in finding.views
@@ -117,6 +117,10 @@ def _finding(finding: Finding) -> str:
         _folded("What each seat said", views) if len(views) > 1 else "",
         by="\n\n",
     )
+
+
+def _evidence(spot: Spot) -> tuple[str, str]:
+    return f"Evidence: {code(wording.spot(spot))}", _excerpt(spot)
 
 
 def _excerpt(spot: Spot) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from moot.core.finding import SEVERITIES, Finding
+from moot.core.finding import Finding, Severity
 from moot.core.result import AskResult, DebateResult, Result, ReviewResult, SeatReport, Vote
+from moot.core.tally import LIKELY, blockers
 from moot.report import wording
 from moot.report.wording import count, joined
 
@@ -55,23 +56,28 @@ class Row(Struct, frozen=True):
     name: str
     cells: dict[int, Cell]
     """By round."""
+    first: bool
+    """Of this seat's rows. What is known of the seat but not of the part goes here."""
 
     def says(self, number: int) -> str:
         """Its vote in that round, with an arrow if it changed, or why there is none."""
         if cell := self.cells.get(number):
             return ("→ " if cell.changed else "") + wording.stand(cell.vote)
-        return self.seat.status if self.seat.status in ("lost", "waiting") else "-"
+        gone = self.seat.status in ("lost", "waiting") and number > max(self.cells, default=0)
+        return self.seat.status if gone else "-"
+
+
+def fail_on(result: Result) -> Severity | None:
+    return result.fail_on if isinstance(result, ReviewResult) else None
 
 
 def triage(result: Result) -> Triage:
-    bar = result.fail_on if isinstance(result, ReviewResult) else None
+    bar = fail_on(result)
     sorted_out = Triage([], [], [])
     for finding in result.findings:
         if finding.status != "standing":
             sorted_out.folded.append(finding)
-        elif bar and (
-            SEVERITIES.index(finding.severity) > SEVERITIES.index(bar) or finding.probability < 0.5
-        ):
+        elif bar and not blockers([finding], bar):
             sorted_out.notes.append(finding)
         else:
             sorted_out.main.append(finding)
@@ -79,7 +85,7 @@ def triage(result: Result) -> Triage:
 
 
 def notes_title(result: Result) -> str:
-    return f"Under the bar ({result.fail_on}, p 0.50)" if isinstance(result, ReviewResult) else ""
+    return f"Under the bar ({fail_on(result)}, {wording.odds(LIKELY)})"
 
 
 def rounds(result: Result) -> list[int]:
@@ -91,17 +97,34 @@ def round_name(number: int) -> str:
 
 
 def rows(result: Result) -> list[Row]:
+    """The seats that voted, or should have. A judge or a scribe has no row."""
     found = []
+    judge = result.judge if isinstance(result, AskResult) else None
     for seat in result.seats:
-        for part in sorted({vote.part for vote in seat.votes}) or [0]:
+        if not seat.votes and (seat.status in ("answered", "idle") or seat.name == judge):
+            continue
+        parts = sorted({vote.part for vote in seat.votes}) or [0]
+        for part in parts:
             votes = sorted((vote for vote in seat.votes if vote.part == part), key=lambda vote: vote.round)
             cells = {
                 vote.round: Cell(vote, (vote.verdict, vote.choice) != (before.verdict, before.choice))
                 for before, vote in zip(votes[:1] + votes, votes, strict=False)
             }
             of_part = f"part {part}" if part and result.coverage.parts > 1 else ""
-            found.append(Row(seat, joined(wording.seat(seat), of_part, by=", "), cells))
+            found.append(Row(seat, joined(wording.seat(seat), of_part, by=", "), cells, part == parts[0]))
     return found
+
+
+def moves(result: Result, seat: str, number: int) -> list[tuple[str, Finding]]:
+    """What a seat did to the findings in one round. To change sides on one is to concede it."""
+    made = []
+    for finding in result.findings:
+        own = [view for view in finding.views if view.seat == seat]
+        for before, view in zip(own[:1] + own, own, strict=False):
+            if view.round == number:
+                turned = (before.stance in ("raised", "upheld")) != (view.stance in ("raised", "upheld"))
+                made.append(("conceded" if turned else view.stance, finding))
+    return made
 
 
 def awaits_decision(result: Result) -> bool:
@@ -235,9 +258,7 @@ def _listed(title: str, texts: Iterable[str]) -> Section:
 
 
 def _said(name: str, vote: Vote) -> Item:
-    more = {"Changed because": vote.changed_because, "To the other side": vote.dissent}
-    details = tuple(f"{lead}: {text}" for lead, text in more.items() if text)
-    return Item(label=wording.stand(vote), name=name, text=vote.position, details=details)
+    return Item(label=wording.stand(vote), name=name, text=vote.position, details=wording.reasons(vote))
 
 
 def _last_words(result: ReviewResult, dissenters: tuple[str, ...] | None) -> tuple[Item, ...]:

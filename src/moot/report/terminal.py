@@ -51,7 +51,7 @@ def log(rows: Sequence[Outcome]) -> str:
     table = [
         (
             plain(r.id),
-            plain(r.created[:16].replace("T", " ")),
+            plain(wording.when(r)),
             plain(wording.verdict(r)),
             wording.price(r.usage),
         )
@@ -62,7 +62,7 @@ def log(rows: Sequence[Outcome]) -> str:
     for row, cells in zip(rows, table, strict=True):
         run, when, verdict, price = map(str.ljust, cells, widths)
         caveats = [style(f"[{name}]", fg="yellow") for name in wording.caveats(row)]
-        kind = str(row.__struct_config__.tag or "").ljust(6)
+        kind = wording.protocol(row).ljust(6)
         about = _clip(plain(row.title or row.headline), 70)
         cells_shown = (run, style(when, dim=True), kind, _toned(verdict), style(price, dim=True))
         lines.append(joined(*cells_shown, *caveats, about, by="  "))

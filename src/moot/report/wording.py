@@ -4,6 +4,7 @@ from typing import Literal
 
 from moot.core.finding import Consumer, Finding, Spot, View
 from moot.core.result import DebateResult, Outcome, SeatReport, Usage, Vote
+from moot.core.tally import latest_views
 
 Tone = Literal["good", "bad", "warn", "quiet", "plain"]
 
@@ -30,6 +31,8 @@ def joined(*parts: str | None, by: str = " · ") -> str:
 
 def verdict(result: Outcome) -> str:
     """The banner. A run that did not finish never shows a verdict that could be taken for an approval."""
+    if result.preview:
+        return "DRY RUN"
     if result.status != "complete":
         return "UNCERTAIN" if result.verdict == "UNCERTAIN" else result.status.upper()
     return result.verdict or ("DEBATED" if isinstance(result, DebateResult) else "NOTHING TO REVIEW")
@@ -40,6 +43,9 @@ def caveats(result: Outcome) -> dict[str, str]:
     stated = {}
     if result.smoke_test:
         stated["smoke test"] = "This is a smoke test: a model is too small to review, so trust none of it."
+    heard = result.usage.calls or any(seat.votes for seat in result.seats)
+    if result.status == "inconclusive" and not heard and not result.preview:
+        stated["no model"] = "No model read this, so it is not approved. Any findings come from tools alone."
     if result.single_lab:
         stated["single-lab"] = "This is a single-lab result: no model from another lab checked it."
     return stated
@@ -48,6 +54,14 @@ def caveats(result: Outcome) -> dict[str, str]:
 def summary(result: Outcome) -> str:
     """The outcome in one line, for formats that have room for no more."""
     return joined(joined(verdict(result), result.headline, by=": "), *caveats(result).values(), by=" ")
+
+
+def protocol(result: Outcome) -> str:
+    return str(result.__struct_config__.tag or "")
+
+
+def when(result: Outcome) -> str:
+    return result.created and result.created[:16].replace("T", " ") + " UTC"
 
 
 def at(path: str, line: int | None) -> str:
@@ -88,10 +102,9 @@ def odds(probability: float) -> str:
 
 def support(finding: Finding) -> str:
     """Who raised a finding, and where each seat ended up on it."""
-    last = {view.seat: view.stance for view in sorted(finding.views, key=lambda view: view.round)}
     seats = {"raised by": list(finding.sources)}
     for stance, phrase in _RULINGS.items():
-        seats[phrase] = [seat for seat in last if last[seat] == stance]
+        seats[phrase] = [view.seat for view in latest_views(finding) if view.stance == stance]
     seats["upheld by"] = [seat for seat in seats["upheld by"] if seat not in finding.sources]
     return joined(*(f"{phrase} {', '.join(names)}" for phrase, names in seats.items() if names), by="; ")
 
@@ -113,6 +126,11 @@ def stand(vote: Vote) -> str:
     """A vote in a word or two. A debate's papers have no verdict, so they go by their kind."""
     papers = {1: "position paper", 2: "critique", 3: "rebuttal"}
     return vote.choice or vote.verdict or papers.get(vote.round, "reply")
+
+
+def reasons(vote: Vote) -> tuple[str, ...]:
+    given = {"Changed because": vote.changed_because, "To the other side": vote.dissent}
+    return tuple(f"{lead}: {text}" for lead, text in given.items() if text)
 
 
 def seat(report: SeatReport) -> str:
@@ -137,7 +155,7 @@ def price(usage: Usage) -> str:
 
 def spent(usage: Usage) -> str:
     if not usage.calls:
-        return joined(duration(usage.seconds), "no model calls")
+        return joined(duration(usage.seconds) if usage.seconds else "", "no model calls")
     cached = f" ({usage.cached_tokens:,} cached)" if usage.cached_tokens else ""
     tokens = f"{usage.input_tokens:,} tokens in{cached}, {usage.output_tokens:,} out"
     estimated = ", estimated" if usage.estimated else ""
