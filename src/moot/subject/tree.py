@@ -1,13 +1,15 @@
 """Reading a frozen git tree. Ignored files are not in one, and links are never followed."""
 
-import os
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from moot.subject.git import git
+from moot.subject.git import git, objects
 from moot.subject.secrets import mask
-from moot.subject.text import decode
+from moot.subject.text import decode, printable
+
+_HIT = re.compile(rb"[^:]+:([^\0]+)\0(\d+)\0(.*)\n")
 
 
 class Hit(NamedTuple):
@@ -27,21 +29,15 @@ class Tree:
     def blobs(self) -> dict[str, str]:
         """Each file's path and object id."""
         listing = git(self.root, "ls-tree", "-r", "-z", "--full-tree", self.oid)
-        rows = (row.partition("\t") for row in os.fsdecode(listing).split("\0") if row)
+        rows = (row.partition("\t") for row in printable(listing).split("\0") if row)
         return {path: meta.split()[2] for meta, _, path in rows if " blob " in meta}
 
     def read_many(self, paths: Iterable[str]) -> dict[str, str]:
         """The unmasked text of those paths that exist and are not binary."""
         wanted = [path for path in paths if path in self.blobs]
-        ids = "".join(f"{self.blobs[path]}\n" for path in wanted)
-        output, at, texts = git(self.root, "cat-file", "--batch", stdin=ids.encode()), 0, {}
-        for path in wanted:
-            start = output.index(b"\n", at) + 1
-            size = int(output[at:start].split()[2])
-            at = start + size + 1
-            if (text := decode(output[start : start + size])) is not None:
-                texts[path] = text
-        return texts
+        blobs = objects(self.root, (self.blobs[path] for path in wanted))
+        texts = ((path, decode(blob.data)) for path, blob in zip(wanted, blobs, strict=True) if blob)
+        return {path: text for path, text in texts if text is not None}
 
     def read(self, path: str) -> str | None:
         return self.read_many([path]).get(path)
@@ -55,12 +51,15 @@ class Tree:
 
     def grep(self, needles: Sequence[str], *, words: bool = False, within: Sequence[str] = ()) -> list[Hit]:
         """Lines that hold any of these literal strings, optionally within some pathspecs."""
-        flags = ["-z", "-n", "-I", "-F", "--no-color", "--no-column", "--full-name", *["-w"] * words]
-        patterns = "\n".join(needles).encode()
-        output = git(self.root, "grep", *flags, "-f", "-", self.oid, "--", *within, stdin=patterns, ok=(0, 1))
-        rows = (row.split(b"\0", 2) for row in output.split(b"\n"))
+        patterns = "\n".join(filter(None, needles)).encode(errors="replace")
+        if not patterns:
+            return []
+        # With -I in place of -a, a line in .gitattributes could hide any file from the search.
+        flags = ["-z", "-n", "-a", "-F", "--no-color", "--no-column", "--full-name", *["-w"] * words]
+        command = ["grep", *flags, "--no-recurse-submodules", "-f", "-", self.oid, "--", *within]
+        output = git(self.root, *command, stdin=patterns, ok=(0, 1))
         return [
-            Hit(os.fsdecode(row[0][len(self.oid) + 1 :]), int(row[1]), row[2].decode(errors="replace"))
-            for row in rows
-            if len(row) == 3
+            Hit(printable(path), int(line), text.decode(errors="replace").removesuffix("\r"))
+            for path, line, text in _HIT.findall(output)
+            if b"\0" not in text
         ]

@@ -1,0 +1,76 @@
+"""Diffing decoded text, away from any repository, attribute or setting that could sway git."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from moot.subject import hunks, kinds
+from moot.subject.git import git
+from moot.subject.hunks import Hunk
+
+REACH = 40
+"""How many lines of the enclosing function are shown on each side of a change, at most."""
+
+_DRIVERS = {
+    **{tag: tag for tag in ("python", "rust", "java", "kotlin", "ruby", "php", "perl", "elixir", "css")},
+    **dict.fromkeys(("javascript", "jsx", "ts", "tsx", "vue", "svelte"), "script"),
+    **dict.fromkeys(("swift", "scala", "dart", "lua", "zig", "groovy", "terraform", "proto"), "default"),
+    **{"go": "golang", "c": "cpp", "c++": "cpp", "c#": "csharp", "objective-c": "objc", "shell": "bash"},
+}
+_SCRIPT_FUNCTIONS = (
+    r"!^[[:space:]]*(if|for|while|switch|catch|return|else|await)[ (]",
+    r"^[A-Za-z_$].*",
+    r"^[[:space:]]+([a-z]+ )*[#*]?[A-Za-z_$][A-Za-z0-9_$]*(<.*>)?\([^'\"`]*\)(: .*)? \{$",
+)
+_CONFIG = (
+    "diff.script.xfuncname=" + "\n".join(_SCRIPT_FUNCTIONS),  # Git has no driver for JavaScript.
+    "diff.plain.xfuncname=^.",  # With every line a function, prose and data get ordinary context.
+)
+_FLAGS = ("--no-index", "--text", "--no-renames", "--function-context", "--unified=3")
+_FILE_HEADER = re.compile(r"^diff --git a/old/(\d+)\..*\n", re.MULTILINE)
+_OPENING = re.compile(r".([A-Za-z_$]|\s*(\w+ )*(def|fn|func|fun|function) )")
+
+
+def compare(versions: Sequence[tuple[str, str, str]]) -> list[list[Hunk]]:
+    """For each (path, old text, new text), its hunks with their enclosing functions. One git process."""
+    if not versions:
+        return []
+    with TemporaryDirectory(prefix="moot-") as folder:
+        attributes = Path(folder, "attributes")
+        attributes.write_text("".join(f"*.{name} diff={name}\n" for name in {*_DRIVERS.values(), "plain"}))
+        for side in ("old", "new"):
+            Path(folder, side).mkdir()
+        for number, (path, old, new) in enumerate(versions):
+            driver = min((_DRIVERS[tag] for tag in kinds.tags(path) & _DRIVERS.keys()), default="plain")
+            Path(folder, "old", f"{number}.{driver}").write_bytes(old.encode())
+            Path(folder, "new", f"{number}.{driver}").write_bytes(new.encode())
+        env = {
+            **dict.fromkeys(("GIT_DIR", "GIT_CONFIG_GLOBAL"), os.devnull),
+            **dict.fromkeys(("GIT_CONFIG_NOSYSTEM", "GIT_ATTR_NOSYSTEM"), "1"),
+            **dict.fromkeys(("GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT"), ""),
+        }
+        config = (*_CONFIG, f"core.attributesFile={attributes}")
+        output = git(folder, "diff", *_FLAGS, "old", "new", env=env, config=config, ok=(0, 1))
+    _, *fields = _FILE_HEADER.split(output.decode(errors="replace"))
+    diffs = dict(zip(map(int, fields[::2]), fields[1::2], strict=True))
+    return [
+        [piece for hunk in hunks.parse(diffs[number]) for piece in _trim(hunk)] if old != new else []
+        for number, (_, old, new) in enumerate(versions)
+    ]
+
+
+def _trim(hunk: Hunk) -> Iterator[Hunk]:
+    """The stretches within REACH of a change. One that lacks the start of its function names it."""
+    spans: list[list[int]] = []
+    for at, row in enumerate(hunk.rows):
+        if row.text[0] in "+-":
+            if not spans or at - REACH > spans[-1][1]:
+                spans.append([max(at - REACH, 0), 0])
+            spans[-1][1] = at + REACH + 1
+    heading, seen = "", 0
+    for start, end in spans:
+        openings = (row.text for row in reversed(hunk.rows[seen:start]) if _OPENING.match(row.text))
+        heading, seen = next(openings, f" {heading}")[1:].partition("\0")[0].strip()[:80], start
+        yield Hunk(heading, hunk.rows[start:end])

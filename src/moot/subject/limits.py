@@ -1,0 +1,14 @@
+"""How much can be reviewed at once."""
+
+from moot.core.base import MootError
+
+LIMIT = 8_000_000
+"""Bytes of diff and documents in one review. It also bounds any one file."""
+
+
+def check_size(size: int) -> None:
+    if size > LIMIT:
+        raise MootError(
+            f"There is more than {LIMIT // 1_000_000} MB to review, which is the limit.\n"
+            "Review it in smaller pieces, or list data files under `skip` in moot.toml."
+        )

@@ -1,0 +1,83 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from moot.subject.tree import Tree
+from tests.support.secrets import github_token
+from tests.support.subjects import by_path, piped
+
+PATCH = "--- a/a.py\n+++ b/a.py\n@@ -10,2 +10,2 @@\n keep\n-old\n+new\n"
+
+
+@pytest.fixture
+def changed(repo):
+    repo.commit({"a.py": "1\n", "old name.py": "same\n" * 9, "gone.py": "bye\n"})
+    files = {"a.py": "2\n", "old name.py": None, "é new.py": "same\n" * 9, "gone.py": None, "é.py": "hi\n"}
+    repo.commit(files, "Reassuring words\n\n- A list")
+    return repo
+
+
+@pytest.mark.parametrize("cwd", [".", None])
+@pytest.mark.parametrize("command", ["show", "show --color=always", "format-patch -1 --stdout"])
+def test_a_commit_as_text(changed, command, cwd):
+    subject = piped(changed.git(*command.split()), cwd)
+    assert {path: (file.status, file.old_path) for path, file in by_path(subject).items()} == {
+        "a.py": ("modified", ""),
+        "é new.py": ("renamed", "old name.py"),
+        "gone.py": ("deleted", ""),
+        "é.py": ("added", ""),
+    }
+    assert "Reassuring words" in subject.message
+    assert (subject.trees is None) == (cwd is None)
+
+
+@pytest.mark.parametrize("applied", [True, False])
+def test_a_patch_that_fits_gets_real_trees(changed, applied):
+    patch = changed.git("show") + "\n"
+    if not applied:
+        changed.git("revert", "--no-edit", "HEAD")
+    trees = piped(patch).trees
+    assert [Tree(trees.root, t).read("a.py") for t in (trees.policy, trees.base, trees.head)] == [
+        "1\n",
+        "1\n",
+        "2\n",
+    ]
+    assert changed.git("status", "--short") == ""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_patch_that_does_not_fit_gets_none(changed, encoding):
+    subject = piped(PATCH.replace("new", github_token()).replace("\n", "\r\n").encode(encoding))
+    assert subject.trees is None
+    assert subject.files[0].text == "@@ -10,2 +10,2 @@\n keep\n-old\n+[secret masked]\n"
+    assert [finding.line for finding in subject.secrets] == [11]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [PATCH + "+uncounted\n", PATCH.replace("+new\n", ""), f"# Plan\n{PATCH}", PATCH + "diff --cc b.py\n"],
+)
+def test_anything_else_is_reviewed_whole(text):
+    [file] = piped(text).files
+    assert (file.status, file.text) == ("whole", text)
+
+
+PIECES = [
+    *PATCH.splitlines(),
+    "",
+    "diff --git a/a.py b/a.py",
+    "@@ -0,0 +1 @@",
+    "@@ -1,0 +1,0 @@",
+    "\\ No newline",
+]
+
+
+@given(st.lists(st.tuples(st.integers(0, 8), st.sampled_from([*PIECES, "+marker", "\r"])), max_size=4))
+def test_a_damaged_patch_loses_no_added_line(insertions):
+    lines = PATCH.splitlines()
+    for at, line in insertions:
+        lines.insert(at, line)
+    subject = piped("\n".join(lines) + "\n", None)
+    assert "".join([subject.message, *(file.text for file in subject.files)]).count("+marker") == lines.count(
+        "+marker"
+    )
