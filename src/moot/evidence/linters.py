@@ -174,7 +174,7 @@ def finding_of(tool: str, alert: Alert, target: Target, pages: Pages) -> Finding
     line, end_line = (min(number, max(page)) for number in (alert.line, min(alert.end_line, alert.line + 5)))
     lines = (page.get(number, "") for number in range(alert.line, alert.end_line + 1))
     # A message may repeat a secret from the code, without the surroundings that would give it away.
-    has_secret = any(MASK.decode() in text for text in lines)
+    has_secret = any(MASK in text for text in lines)
     message = f"Breaks a {tool} rule" if has_secret else clip(mask(" ".join(alert.message.split())))
     spot = spot_at(target.path, page, line, end_line)
     claim = f"{message} ({alert.code})"
@@ -272,9 +272,7 @@ def weighed(alerts: Sequence[Alert], before: Sequence[Alert], target: Target) ->
         if alert.code == SYNTAX:
             line = page_of(target.head).get(alert.line, "")
             is_doubtful = (
-                any(old.code == SYNTAX for old in before)
-                or NOT_PLAIN_PYTHON.search(line)
-                or MASK.decode() in line
+                any(old.code == SYNTAX for old in before) or NOT_PLAIN_PYTHON.search(line) or MASK in line
             )
         else:
             # A name that was undefined before, too, is most likely put there by a framework.

@@ -12,8 +12,10 @@ from pathlib import PurePosixPath
 from moot.core.base import MootError
 from moot.core.reply import Lookup
 from moot.core.subject import Subject
-from moot.evidence.outline import FUNCTION_WORDS, TYPE_WORDS, Definition, enclosing, language_of, outline
+from moot.evidence.consumers.places import is_test, role
+from moot.evidence.outline import FUNCTION_WORDS, TYPE_WORDS, Definition, enclosing, outline
 from moot.evidence.pages import WIDEST, Page, Pages, Side, clip
+from moot.subject.kinds import by_name
 
 MOST_LOOKUPS = 10
 MOST_DEFINITIONS = 6
@@ -24,12 +26,7 @@ HITS_PER_FILE = 4
 CONTEXT = 2
 LONGEST_QUERY = 500
 
-NOISE = re.compile(
-    r"(^|/)(vendor|vendored|_vendor|third_party|node_modules|dist|\.yarn|__snapshots__)/"
-    r"|([.-]lock(\.json|\.yaml)?|\.min\.\w+|\.map|\.svg|\.snap|go\.sum|\.pb\.go|_pb2\.pyi?)$"
-)
-TESTS = re.compile(r"(^|[/_.-])(tests?|specs?|testdata|fixtures|e2e|conftest)[/_.-]|Tests?\.\w+$")
-DOCS = re.compile(r"(^|/)(docs?|examples?)/|\.(md|mdx|rst|txt|adoc|po)$")
+BUILT = re.compile(r"(^|/)(dist|__snapshots__)/|\.(svg|snap)$")
 PREAMBLE = re.compile(r"\s*(?:@|#|//|/\*|\*)")
 MINIFIED = 2_000
 """The length of a line that no person wrote."""
@@ -113,7 +110,7 @@ class Library:
         paths = paths or {p for p in self.pages.paths if fnmatchcase(p, glob) or fnmatchcase(p, f"*/{glob}")}
         if not paths:
             raise self._no_such(written)
-        return paths if NOISE.search(prefix) else {path for path in paths if not NOISE.search(path)}
+        return {path for path in paths if path in self.pages.files or not is_noise(path)} or paths
 
     def _matches(
         self, needle: str, scope: set[str], accept: Callable[[str], object], side: Side = "head"
@@ -136,7 +133,7 @@ class Library:
         """Source, then configuration, tests and docs; within each, the nearest to the change."""
         folders = PurePosixPath(path).parents
         distance = next((far for far, folder in enumerate(folders) if folder in self.pages.folders), 0)
-        return bool(DOCS.search(path)), bool(TESTS.search(path)), not language_of(path), distance, path
+        return role(path) not in ("code", "config"), is_test(path), role(path) != "code", distance, path
 
     def _search(self, query: str, scope: set[str]) -> list[str]:
         needle = max((line.strip() for line in query.split("\n")), key=len)
@@ -221,6 +218,10 @@ class Library:
         owned = [pair for pair in found if owners and owners[-1] in pair[1].owners]
         major = [(path, d) for path, d in found if d.kind != "value" or not d.owners]
         return owned or major or found
+
+
+def is_noise(path: str) -> bool:
+    return bool(by_name(path) or BUILT.search(path))
 
 
 def defining(name: str) -> Callable[[str], object]:

@@ -1,4 +1,4 @@
-"""What a file defines, and on which lines: by its grammar where there is one, else by pattern and indentation."""
+"""What a file defines, and where: by its grammar if there is one, else by pattern and indentation."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -122,7 +122,8 @@ BY_KEYWORD = re.compile(
     re.IGNORECASE,
 )
 BY_ASSIGNMENT = re.compile(
-    r"[ \t]*(?:(?:export|const|let|var|val|local|static|ENV|ARG) )*[\"'$@]?(?P<name>[\w.-]+)[\"']? *(?::|\??=(?!=))"
+    r"[ \t]*(?:(?:export|const|let|var|val|local|static|ENV|ARG) )*"
+    r"[\"'$@]?(?P<name>[\w.-]+)[\"']? *(?::|\??=(?!=))"
 )
 BRANCH = re.compile(r"(?:preproc_)?(?:if|try|for|while|switch|match|case|unless)(?:def|_statement)?")
 LARGEST_PARSED = 1_000_000

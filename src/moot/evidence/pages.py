@@ -8,13 +8,13 @@ from typing import Literal, NamedTuple
 
 from moot.core.finding import Spot
 from moot.core.subject import File, Subject
+from moot.subject import hunks
 from moot.subject.tree import Tree
 
 Side = Literal["head", "base"]
 Page = dict[int, str]
 """Lines by number, in order. A page that was read from a diff has gaps."""
 
-HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@")
 MARGIN = 3
 WIDEST = 400
 
@@ -34,15 +34,13 @@ def page_of(text: str, first: int = 1) -> Page:
 def rows_of(file: File) -> Iterator[Row]:
     if file.status == "whole":
         yield from (Row(None, number, text) for number, text in page_of(file.text, file.first_line).items())
-    elif file.text.startswith("@@"):
-        base = head = 0
-        for line in page_of(file.text).values():
-            if hunk := HUNK.match(line):
-                base, head = int(hunk[1]), int(hunk[2])
-            elif not line.startswith("\\"):
-                was, stays = not line.startswith("+"), not line.startswith("-")
-                yield Row(base if was else None, head if stays else None, line[1:])
-                base, head = base + was, head + stays
+        return
+    for hunk in hunks.parse(file.text):
+        for text, base, head in hunk.rows:
+            if (marker := text[0]) in " +-":
+                yield Row(
+                    None if marker == "+" else base, None if marker == "-" else head, text[1:].rstrip("\n")
+                )
 
 
 def side_of(rows: Iterable[Row], side: Side) -> Page:

@@ -187,7 +187,7 @@ def readings(quote: str) -> list[Reading]:
 
 
 def without_markers(text: str) -> list[str]:
-    """A piece for each run of removed lines and each run of the rest, since a quote may skip some of either."""
+    """A piece for each run of removed lines, and of the rest, since a quote may skip some of either."""
     lines = [
         line for line in text.split("\n") if not line.startswith(("@@ ", "+++ ", "--- ", "\\ No newline"))
     ]

@@ -18,14 +18,15 @@ NAME = r"[`'\"]?(?<![\w.])((?:[A-Za-z_]\w*\.)*[A-Za-z_]\w*)(?:\([^()]{0,80}\))?[
 SORT = r"(?:function|method|class|constant|helper|name|symbol|identifier|type|module|variable)"
 NAMES = rf"{NAME}(?:(?:,| and|, and| or) {NAME}){{0,4}}"
 ABSENT = (
-    r"(?P<absent>undefined|undeclared|(?:not|never|nowhere|neither|n't)(?: been)? (?:defined|imported|declared)"
-    r"|(?:not|n't) (?:appear to |seem to )?(?:exist|be (?:defined|imported)))"
+    r"(?P<absent>undefined|undeclared|(?:not|never|nowhere|neither|n't)(?: been)? "
+    r"(?:defined|imported|declared)|(?:not|n't) (?:appear to |seem to )?(?:exist|be (?:defined|imported)))"
 )
 LINK = r"(?:,? (?:which|that|but it))? (?:is|are|was|has|have|does|do|appears to be|seems to be)"
 CLAIMS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"(?P<names>{NAMES})(?: {SORT}s?)?{LINK}(?: (?:called|used|referenced)(?: here)?,? but(?: is)?)? ?{ABSENT}",
+        rf"(?P<names>{NAMES})(?: {SORT}s?)?{LINK}"
+        rf"(?: (?:called|used|referenced)(?: here)?,? but(?: is)?)? ?{ABSENT}",
         rf"(?P<absent>undefined|undeclared|non-?existent) {SORT}:? (?P<names>{NAMES})",
         rf"(?P<absent>missing (?:an )?import (?:of|for)|without (?:importing|defining)) (?P<names>{NAMES})",
     )
@@ -35,8 +36,9 @@ ELSEWHERE = re.compile(
     r"(?! (?:this|the|the same|the current) (?:file|module|diff|change|patch|hunk|package|scope|codebase)\b)"
 )
 ABOUT_MORE = re.compile(
-    r"\b(?:before|until|yet|unless|if|when(?:ever)?|only|circular\w*|shadow\w*|hoist\w*|dead zone|TYPE_CHECKING|"
-    r"UnboundLocalError|ImportError|ModuleNotFoundError|export\w*|imports)\b(?! (?:it is )?(?:called|run|executed))",
+    r"\b(?:before|until|yet|unless|if|when(?:ever)?|only|circular\w*|shadow\w*|hoist\w*|dead zone|"
+    r"TYPE_CHECKING|UnboundLocalError|ImportError|ModuleNotFoundError|export\w*|imports)\b"
+    r"(?! (?:it is )?(?:called|run|executed))",
     re.IGNORECASE,
 )
 IMPORTS = {
