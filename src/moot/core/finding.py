@@ -64,6 +64,17 @@ class Finding(Struct, frozen=True, kw_only=True):
     """The user's reason, when the status is `dismissed`."""
 
 
+class Dismissal(Struct, frozen=True, kw_only=True):
+    """The user's word that a finding does not matter, for as long as its code stays as it is."""
+
+    path: str
+    quote: str
+    claim: str
+    code: str
+    """A fingerprint of the code that the finding is about."""
+    reason: str
+
+
 class Consumer(Struct, frozen=True, kw_only=True):
     """A place that still uses something which the change removes, renames or alters."""
 

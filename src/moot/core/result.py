@@ -6,10 +6,11 @@ from msgspec import Struct, field
 
 from moot.core.finding import Consumer, Finding, Severity
 from moot.core.reply import Concern
-from moot.core.seat import Tokens, Waiting
+from moot.core.seat import Request, Tokens, Waiting
 from moot.core.subject import Skipped
 
 Status = Literal["complete", "inconclusive", "waiting"]
+EventKind = Literal["started", "round", "asked", "lookup", "retry", "answered", "lost", "waiting", "note"]
 
 
 class Usage(Struct, frozen=True, kw_only=True):
@@ -70,6 +71,16 @@ class Decision(Struct, frozen=True, kw_only=True):
     overrides: str | None = None
 
 
+class Preview(Struct, frozen=True, kw_only=True):
+    """What a dry run would have sent."""
+
+    requests: tuple[tuple[str, Request], ...]
+    """The first call to each seat, after the seat's name. Later calls depend on the replies."""
+    estimate_usd: float
+    """For the whole run, at a typical length."""
+    budget_usd: float
+
+
 class Outcome(Struct, frozen=True, kw_only=True, tag_field="protocol"):
     """What every protocol's result holds."""
 
@@ -96,6 +107,7 @@ class Outcome(Struct, frozen=True, kw_only=True, tag_field="protocol"):
     coverage: Coverage = Coverage()
     usage: Usage = Usage()
     waiting: tuple[Waiting, ...] = ()
+    preview: Preview | None = None
 
 
 class ReviewResult(Outcome, frozen=True, kw_only=True, tag="review"):
@@ -149,6 +161,7 @@ class DebateResult(Outcome, frozen=True, kw_only=True, tag="debate"):
 
 
 Result = ReviewResult | AskResult | DebateResult
+RESULTS: dict[str, type[Result]] = {"review": ReviewResult, "ask": AskResult, "debate": DebateResult}
 
 
 class Call(Struct, frozen=True, kw_only=True):
@@ -176,9 +189,34 @@ class Call(Struct, frozen=True, kw_only=True):
 class Event(Struct, frozen=True, kw_only=True):
     """Progress. It never holds a seat's opinion while a round is open."""
 
-    kind: Literal["started", "round", "asked", "lookup", "retry", "answered", "lost", "waiting", "note"]
+    kind: EventKind
     run: str
     text: str
     """A phrase for people, such as `round 1: blind` or `answered in 12 s`."""
     seat: str = ""
     round: int = 0
+
+
+class ModelStats(Struct, frozen=True, kw_only=True):
+    model: str
+    runs: int = 0
+    cost_usd: float = 0.0
+    raised: int = 0
+    unique_catches: int = 0
+    """Findings that stood, and that no other seat raised."""
+    upheld: int = 0
+    """Findings that stood, and that another seat also raised or upheld."""
+    refuted: int = 0
+    dismissed: int = 0
+
+
+class Stats(Struct, frozen=True, kw_only=True):
+    runs: int
+    inconclusive: int
+    routes: dict[str, int]
+    tokens: int
+    cost_usd: float
+    unpriced_runs: int
+    turned_by_dissent: int
+    turned_by_forced_round: int
+    models: tuple[ModelStats, ...]

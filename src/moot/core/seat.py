@@ -1,8 +1,11 @@
 """A seat, and what passes between it and moot."""
 
+import re
 from typing import Any, Literal
 
 from msgspec import Struct
+
+from moot.core.base import digest
 
 Tier = Literal["full", "mini"]
 Effort = Literal["low", "medium", "high"]
@@ -24,6 +27,11 @@ class Seat(Struct, frozen=True, kw_only=True):
     can_search: bool = False
     toy: bool = False
     """Too small to review: any run that it sits in is a smoke test."""
+
+    @property
+    def slug(self) -> str:
+        """The name, made safe for a file and still unique."""
+        return f"{re.sub(r'[^A-Za-z0-9]+', '-', self.name)[-40:].strip('-')}-{digest(self.name)[:4]}"
 
 
 class Message(Struct, frozen=True):

@@ -31,8 +31,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     deadline: Annotated[float, Meta(gt=0)] = 1800.0
     patience: Annotated[float, Meta(gt=0)] = 20.0
     """Seconds to wait for a seat that has sent nothing, once a quorum has answered."""
-    timeout: Annotated[float, Meta(gt=0)] = 300.0
-    """Seconds for which a call may go without a sign of life."""
+    timeout: Annotated[float, Meta(gt=0)] = 120.0
+    """Seconds for which an API call may go without a sign of life."""
 
     route: Route = "auto"
     fail_on: Severity | None = None
@@ -44,6 +44,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     checkouts: tuple[str, ...] = ()
     on_inconclusive: Literal["stop", "allow"] = "stop"
     fresh: bool = False
+    dry_run: bool = False
 
     depth: Depth = "standard"
     roles: dict[str, Role] = field(default_factory=dict)
@@ -55,7 +56,17 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     save: bool = True
 
 
-class Overrides(TypedDict, total=False):
+class Limits(TypedDict, total=False):
+    """The settings that bound a run without shaping its verdict."""
+
+    budget: float
+    token_budget: int
+    deadline: float
+    patience: float
+    timeout: float
+
+
+class Overrides(Limits, total=False):
     """Settings as keywords, which win over the configuration files."""
 
     seats: list[str] | tuple[str, ...]
@@ -65,17 +76,13 @@ class Overrides(TypedDict, total=False):
     effort: Effort
     rounds: int
     lookups: int
-    budget: float
-    token_budget: int
-    deadline: float
-    patience: float
-    timeout: float
     route: Route
     fail_on: Severity
     accept_majority: str
     second_opinion: bool
     checkouts: list[str] | tuple[str, ...]
     fresh: bool
+    dry_run: bool
     depth: Depth
     premortem: bool
     as_given: bool

@@ -1,0 +1,92 @@
+"""One seat's conversation. It starts fresh, with the subject first, and only ever grows."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from moot import prompts
+from moot.core.base import digest
+from moot.core.reply import Reply
+from moot.core.result import Call
+from moot.core.seat import Message, Request, Seat
+from moot.engine.caller import Sitting
+from moot.engine.halt import Lost
+from moot.engine.run import Run
+from moot.engine.schema import parse, strict_schema
+
+R = TypeVar("R")
+
+MORE_ROOM = 3
+
+
+class Chair:
+    def __init__(
+        self, run: Run, seat: Seat, *, system: str, opening: str, label: str, cache: bool = True
+    ) -> None:
+        """`opening` goes before the first prompt. `label` is all that peers know of who sits here."""
+        self.run, self.seat, self.label = run, seat, label
+        self.sitting = Sitting(0)
+        self._system, self._opening, self._cache = system, opening, cache
+        self._messages: list[Message] = []
+
+    async def ask(self, prompt: str, kind: type[R], fault: Callable[[R], str | None] = lambda _: None) -> R:
+        """A valid reply, after any look-ups that it wants. One that is malformed, or in which `fault`
+        finds something wrong, gets one chance to be mended."""
+        hops, repaired = self.run.hops, False
+        while True:
+            call = await self.say(prompt, strict_schema(kind))  # type: ignore[arg-type]
+            try:
+                reply = parse(call.reply, kind)
+            except ValueError as error:
+                problem: str | None = str(error)
+            else:
+                if isinstance(reply, Reply) and reply.lookups and hops:
+                    hops -= 1
+                    prompt = prompts.render("lookups", answers=await self._look_up(call, reply), hops=hops)
+                    continue
+                if not (problem := fault(reply)):
+                    return reply
+            if repaired:
+                raise Lost(f"gave no valid reply: {problem}")
+            self.run.emit("retry", "reply not valid; asking again", seat=self.seat)
+            prompt, repaired = prompts.render("repair", problem=problem), True
+
+    async def say(self, prompt: str, schema: dict[str, Any] | None = None, *, search: bool = False) -> Call:
+        """One whole, non-empty answer. A cut or empty one is asked for once more, with more room."""
+        first = not self._messages
+        self._messages.append(Message("user", f"{self._opening}\n\n{prompt}".lstrip() if first else prompt))
+        if first and self.run.first_to_show(self._system, self._opening):
+            prompt = f"{self._system}\n\n{self._messages[0].text}"
+        key = f"{self.sitting.key}-{self.seat.slug}-{len(self._messages) // 2 + 1}"
+        seat, sent = self.seat, digest(self._system, self._messages, schema)
+        for suffix, room in (("", 1), ("-longer", MORE_ROOM)):
+            request = Request(
+                key=key + suffix,
+                system=self._system,
+                messages=tuple(self._messages),
+                schema=schema,
+                max_tokens=seat.max_tokens * room,
+                effort=self.run.settings.effort,
+                cache=self._cache or not first,
+                search=search,
+            )
+            number = self.sitting.number
+            blank = Call(
+                key=request.key,
+                seat=seat.name,
+                model=seat.model,
+                round=number,
+                prompt_digest=sent,
+                prompt=prompt,
+            )
+            call = await self.run.caller.call(seat, request, blank, self.sitting)
+            if call.reply.strip() and not call.cut:
+                self._messages.append(Message("assistant", call.reply))
+                return call
+            self.run.emit("retry", "reply cut short; asking again with more room", seat=seat)
+        raise Lost("its reply was cut short or empty, twice")
+
+    async def _look_up(self, call: Call, reply: Reply) -> str:
+        self.run.emit("lookup", f"{len(reply.lookups)} look-ups", seat=self.seat)
+        limit = min(24_000, self.seat.window // 4)
+        library = self.run.library
+        return await self.run.step(f"lookups/{call.key}", str, lambda: library.answer(reply.lookups, limit))

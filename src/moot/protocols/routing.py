@@ -1,0 +1,71 @@
+"""Which changes are worth a debate."""
+
+import re
+from collections.abc import Sequence
+
+from pathspec import GitIgnoreSpec
+
+from moot.core.finding import Consumer
+from moot.core.subject import File, Subject
+
+LARGE = 50
+"""Changed lines of code, apart from tests, docs, comments and blank lines."""
+LARGE_IN_ALL = 400
+
+RISKY = {
+    "authentication": "auth authn authz authentication authorization authorize oauth oauth2 oidc jwt sso saml"
+    " login password passwords credential credentials permission permissions rbac acl",
+    "payments": "payment payments billing invoice invoices refund refunds stripe",
+    "a migration": "migration migrations migrate alembic",
+    "deployment": "deploy deployment deployments dockerfile terraform tf helm k8s kubernetes ansible procfile",
+}
+IRREVERSIBLE = re.compile(
+    r"^\+.*\b(drop\s+(table|column|database|schema)|truncate\s+table|alter\s+table)\b", re.I | re.M
+)
+POLICY = ("moot.toml", ".moot-dismissals.jsonl")
+PLAN = {"plan", "plans", "design", "designs", "rfc", "rfcs", "adr", "adrs", "proposal", "proposals"}
+TESTS = {"test", "tests", "spec", "testdata", "fixtures", "snapshots", "snap", "e2e"}
+PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
+CODE_LINE = re.compile(r"^[+-][ \t]*(?!//|# |/\*|\* )(?=.*\w)\S", re.M)
+
+
+def _words(path: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])", path)}
+
+
+def _is_code(file: File) -> bool:
+    return not file.path.endswith(PROSE) and not _words(file.path) & TESTS
+
+
+def _risk(file: File, listed: GitIgnoreSpec) -> str | None:
+    paths = [path for path in (file.path, file.old_path) if path]
+    words = _words(" ".join(paths))
+    if any(listed.match_file(path) for path in paths):
+        return "is listed as risky"
+    if file.path in POLICY:
+        return "changes how later commits are reviewed"
+    if file.path.endswith(PROSE) and words & PLAN:
+        return "is a plan"
+    if not _is_code(file):
+        return None
+    area = next((area for area, names in RISKY.items() if words & set(names.split())), None)
+    return f"touches {area}" if area else "alters a database" if IRREVERSIBLE.search(file.text) else None
+
+
+def route(subject: Subject, consumers: Sequence[Consumer], risky: Sequence[str]) -> tuple[bool, str]:
+    """Whether to hold the full debate, and why."""
+    if any(file.status == "whole" for file in subject.files):
+        return True, "a plan or whole file"
+    listed = GitIgnoreSpec.from_lines(risky)
+    for file in subject.files:
+        if risk := _risk(file, listed):
+            return True, f"{file.path} {risk}"
+    for consumer in consumers:
+        if consumer.change != "altered":
+            return True, f"{consumer.name} is {consumer.change}, and {consumer.path} uses it"
+    code = sum(len(CODE_LINE.findall(file.text)) for file in subject.files if _is_code(file))
+    lines = sum(file.added + file.removed for file in subject.files)
+    if code >= LARGE or lines >= LARGE_IN_ALL:
+        return True, f"a large change, of {lines} lines"
+    size = f"{lines} changed lines" if lines < LARGE else f"{code} changed lines of code"
+    return False, f"{size}, and nothing risky"
