@@ -1,9 +1,12 @@
+import contextlib
 import os
 
 import pytest
 from hypothesis import settings
 
+from tests.support.provider import Provider
 from tests.support.repos import Repo
+from tests.support.seats import BUGGY, CLEAN
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
@@ -30,3 +33,25 @@ def repo(tmp_path, monkeypatch):
     made = Repo(tmp_path / "project")
     monkeypatch.chdir(made.root)
     return made
+
+
+@pytest.fixture
+def staged(repo):
+    """A repository with a one-line bug staged in stats.py."""
+    repo.commit({"stats.py": CLEAN})
+    repo.stage({"stats.py": BUGGY})
+    return repo
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """`serve(answer)` starts a stand-in provider, and points this test's environment at it."""
+    with contextlib.ExitStack() as stack:
+
+        def start(answer):
+            provider = stack.enter_context(Provider(answer))
+            for name, value in provider.env().items():
+                monkeypatch.setenv(name, value)
+            return provider
+
+        yield start
