@@ -5,7 +5,7 @@ from moot.core.base import MootError
 from moot.core.subject import Source
 from moot.subject.compare import REACH
 from moot.subject.freeze import PROSE_LIMIT, freeze
-from moot.subject.limits import LIMIT
+from moot.subject.limits import MAX_BYTES
 from moot.subject.pin import pin
 from tests.support.secrets import github_token, private_key
 from tests.support.subjects import by_path, piped, rows, skipped, staged
@@ -168,7 +168,7 @@ def test_rules_come_from_before_the_change(repo):
 
 
 def test_too_large_a_change_is_refused_unless_it_is_skipped(repo):
-    repo.stage({"big.csv": b"1,2\n" * (LIMIT // 4 + 1)})
+    repo.stage({"big.csv": b"1,2\n" * (MAX_BYTES // 4 + 1)})
     with pytest.raises(MootError, match="8 MB"):
         staged()
     assert list(skipped(staged(skip=["*.csv"]))) == ["big.csv"]

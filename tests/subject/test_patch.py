@@ -81,3 +81,8 @@ def test_a_damaged_patch_loses_no_added_line(insertions):
     assert "".join([subject.message, *(file.text for file in subject.files)]).count("+marker") == lines.count(
         "+marker"
     )
+
+
+def test_a_missing_final_newline_is_kept():
+    text = PATCH + "\\ No newline at end of file\n"
+    assert piped(text).files[0].text == text[text.index("@@") :]

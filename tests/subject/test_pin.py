@@ -5,7 +5,7 @@ import pytest
 
 from moot.core.base import MootError
 from moot.core.subject import Source, Text
-from moot.subject.limits import LIMIT
+from moot.subject.limits import MAX_BYTES
 from moot.subject.pin import patch_id, pin, policy_file, repo_id
 from moot.subject.tree import Tree
 from tests.support.repos import Repo
@@ -179,7 +179,7 @@ def test_confinement(repo, path):
 
 def test_too_much_is_refused():
     with pytest.raises(MootError, match="8 MB"):
-        pin(Source(texts=(Text("stdin", b"x" * (LIMIT + 1)),)))
+        pin(Source(texts=(Text("stdin", b"x" * (MAX_BYTES + 1)),)))
 
 
 def test_repo_id_is_shared_by_worktrees_and_folders(repo, tmp_path):

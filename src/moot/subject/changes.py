@@ -4,16 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from msgspec.structs import replace
-
 from moot.core.base import digest
 from moot.core.finding import Finding
 from moot.core.subject import File, Skipped, Trees
 from moot.subject import hunks, kinds
 from moot.subject.compare import compare
 from moot.subject.git import GitError, git, objects
-from moot.subject.hunks import Hunk
-from moot.subject.limits import LIMIT, check_size
+from moot.subject.limits import MAX_BYTES, check_size
 from moot.subject.secrets import screen
 from moot.subject.text import decode, printable
 
@@ -50,7 +47,7 @@ class Entry(NamedTuple):
         """Moving source into a skipped folder does not hide it."""
         return skip(self.old.path, before) and skip(self.new.path, before)
 
-    def file(self, changed: Sequence[Hunk], note: str = "") -> File:
+    def file(self, changed: str, note: str = "") -> File:
         """What the hunks cannot show goes in the first one's heading, or stands in for them."""
         old, new = self
         status: Literal["added", "modified", "deleted", "renamed", "mode", "submodule"]
@@ -72,11 +69,7 @@ class Entry(NamedTuple):
         else:
             status, plain = "mode" if was != now and not changed else "modified", "The text is the same"
         remark = f" ({'; '.join(notes)})" if notes else ""
-        if changed:
-            first = changed[0]._replace(heading=(changed[0].heading + remark).strip())
-            text = "".join(map(str, [first, *changed[1:]]))
-        else:
-            text = f"{plain}{remark}."
+        text = changed.replace("\n", f"{remark}\n", 1) if changed else f"{plain}{remark}."
         old_path = old.path if old.path != new.path else ""
         added, removed = hunks.counts(text)
         return File(path=new.path, old_path=old_path, status=status, text=text, added=added, removed=removed)
@@ -88,7 +81,7 @@ def read_changes(trees: Trees, skip: kinds.Skipper) -> Iterator[Item]:
     batch: list[Entry] = []
     held = 0
     for entry in entries:
-        if any(side.size > LIMIT for side in entry):
+        if any(side.size > MAX_BYTES for side in entry):
             yield _oversize(entry, skip)
             continue
         batch.append(entry)
@@ -127,10 +120,10 @@ def _least_change(entry: Entry, skip: kinds.Skipper) -> int:
 def _oversize(entry: Entry, skip: kinds.Skipper) -> File | Skipped:
     path = entry.new.path
     if entry.old.oid == entry.new.oid:
-        return entry.file([])
+        return entry.file("")
     if reason := entry.skip_reason(skip) or ("binary" if "binary" in kinds.tags(path) else ""):
         return Skipped(path=path, reason=reason)
-    reason = f"over {LIMIT // 1_000_000} MB; if it is data, list it under `skip` in moot.toml"
+    reason = f"over {MAX_BYTES // 1_000_000} MB; if it is data, list it under `skip` in moot.toml"
     return Skipped(path=path, reason=reason, unread=True)
 
 
@@ -144,7 +137,7 @@ def _read(root: str, entries: Sequence[Entry], skip: kinds.Skipper) -> Iterator[
         old, new = decode(old_data), decode(new_data)
         reason = entry.skip_reason(skip, old or "")
         if entry.old.oid == entry.new.oid and not reason:
-            yield entry.file([])
+            yield entry.file("")
         elif new is None or (old is None and not new):
             unreadable = kinds.not_text(path, new_data, was_text=bool(old))
             yield Skipped(path=path, reason=reason or "binary") if reason or new == "" else unreadable
@@ -159,8 +152,7 @@ def _read(root: str, entries: Sequence[Entry], skip: kinds.Skipper) -> Iterator[
                 versions.append((path, _comparable(old, masked_old), _comparable(new, masked_new)))
                 kept.append((entry, note))
     for (entry, note), changed in zip(kept, compare(versions), strict=True):
-        file = entry.file(changed, note)
-        yield replace(file, text=_FINGERPRINT.sub("", file.text))
+        yield entry.file(_FINGERPRINT.sub("", changed), note)
 
 
 def _comparable(text: str, masked: str) -> str:

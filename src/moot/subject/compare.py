@@ -33,7 +33,7 @@ _FILE_HEADER = re.compile(r"^diff --git a/old/(\d+)\..*\n", re.MULTILINE)
 _OPENING = re.compile(r".([A-Za-z_$]|\s*(\w+ )*(def|fn|func|fun|function) )")
 
 
-def compare(versions: Sequence[tuple[str, str, str]]) -> list[list[Hunk]]:
+def compare(versions: Sequence[tuple[str, str, str]]) -> list[str]:
     """For each (path, old text, new text), its hunks with their enclosing functions. One git process."""
     if not versions:
         return []
@@ -56,7 +56,9 @@ def compare(versions: Sequence[tuple[str, str, str]]) -> list[list[Hunk]]:
     _, *fields = _FILE_HEADER.split(output.decode(errors="replace"))
     diffs = dict(zip(map(int, fields[::2]), fields[1::2], strict=True))
     return [
-        [piece for hunk in hunks.parse(diffs[number]) for piece in _trim(hunk)] if old != new else []
+        "".join(str(piece) for hunk in hunks.parse(diffs.pop(number)) for piece in _trim(hunk))
+        if old != new
+        else ""
         for number, (_, old, new) in enumerate(versions)
     ]
 

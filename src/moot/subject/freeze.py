@@ -1,6 +1,5 @@
 """Turning a pin into all that the seats may be shown."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -40,7 +39,7 @@ def freeze(pin: Pin, *, skip: Sequence[str] = (), rules: str | None = None) -> S
                 [Skipped(path=given.name, reason=reason) if reason else kinds.not_text(given.name, data)]
             )
         elif parsed := patch.parse(given.name, text):
-            readers += [_patched(file, skipper) for file in parsed.files]
+            readers += [_patched(file, body, skipper) for file, body in parsed.files]
             messages.append(parsed.message)
             if trees and trees.base == trees.head:
                 trees = None  # The patch does not fit this repository, so look-ups would mislead.
@@ -98,7 +97,7 @@ def _document(name: str, text: str, skip: kinds.Skipper) -> Iterator[Item]:
         yield File(path=name, status="whole", text=masked)
 
 
-def _patched(file: "PatchedFile", skip: kinds.Skipper) -> Iterator[Item]:
+def _patched(file: "PatchedFile", body: str, skip: kinds.Skipper) -> Iterator[Item]:
     """One file of a patch that has no trees behind it."""
     old_path, path = patch.names(file)
     entry = Entry(
@@ -109,7 +108,7 @@ def _patched(file: "PatchedFile", skip: kinds.Skipper) -> Iterator[Item]:
     if file.is_binary_file:
         yield Skipped(path=path, reason=reason) if reason else kinds.not_text(path)
         return
-    changed = list(hunks.parse("".join(re.sub(r"(?m)^\n", "", str(hunk)) for hunk in file)))
+    changed = list(hunks.parse(body))
     old, new = (
         [row for hunk in changed for row in hunk.rows if row.text[0] in marks] for marks in (" -", " +")
     )
@@ -118,7 +117,8 @@ def _patched(file: "PatchedFile", skip: kinds.Skipper) -> Iterator[Item]:
     yield from findings
     masked = {
         row: row._replace(text=row.text[0] + line)
-        for row, line in zip([*old, *new], lines(before + after), strict=True)
+        for row, line in zip(chain(old, new), lines(before + after), strict=True)
+        if line != row.text[1:]
     }
-    shown = [hunks.Hunk(mask(hunk.heading), [masked.get(row, row) for row in hunk.rows]) for hunk in changed]
-    yield Skipped(path=path, reason=reason) if reason else entry.file(shown)
+    shown = (hunks.Hunk(mask(hunk.heading), [masked.get(row, row) for row in hunk.rows]) for hunk in changed)
+    yield Skipped(path=path, reason=reason) if reason else entry.file("".join(map(str, shown)))

@@ -2,13 +2,13 @@
 
 from moot.core.base import MootError
 
-LIMIT = 8_000_000
+MAX_BYTES = 8_000_000
 """Bytes of diff and documents in one review. It also bounds any one file."""
 
 
 def check_size(size: int) -> None:
-    if size > LIMIT:
+    if size > MAX_BYTES:
         raise MootError(
-            f"There is more than {LIMIT // 1_000_000} MB to review, which is the limit.\n"
+            f"There is more than {MAX_BYTES // 1_000_000} MB to review, which is the limit.\n"
             "Review it in smaller pieces, or list data files under `skip` in moot.toml."
         )

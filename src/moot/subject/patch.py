@@ -19,14 +19,15 @@ _COMMIT = r"(commit|From) [0-9a-f]{7,}\b"
 _START = re.compile(rf"\s*({_COMMIT}|[0-9a-f]{{7,}} |diff |--- |Index: |Only in |From: )")
 _FILE_START = re.compile(r"diff -|--- \S|Index: ")
 _BOOKKEEPING = re.compile(
-    r"diff -(?!-cc|-combined)|--- |\+\+\+ |@@ -|index |Index: |={10}|(old|new|new file|deleted file) mode "
-    r"|(dis)?similarity index |(rename|copy) (from|to) |Binary files |\\ |-- ?$|\d+\.\d+\.\d+.{0,30}$|$"
+    r"diff -(?!-cc|-combined)|--- |\+\+\+ |index |Index: |={10}|(old|new|new file|deleted file) mode "
+    r"|(dis)?similarity index |(rename|copy) (from|to) |Binary files |-- ?$|\d+\.\d+\.\d+.{0,30}$| $"
 )
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 class Patch(NamedTuple):
-    files: "list[PatchedFile]"
+    files: "list[tuple[PatchedFile, str]]"
+    """Each file's header, and its hunks."""
     message: str
     text: str
 
@@ -37,18 +38,28 @@ def parse(name: str, text: str) -> Patch | None:
         text = _COLOUR.sub("", text)
     if not (_START.match(text) or name.endswith((".patch", ".diff"))):
         return None
+    from unidiff.constants import RE_HUNK_HEADER
     from unidiff.errors import UnidiffParseError
     from unidiff.patch import PatchSet
 
     text = text if text.endswith("\n") else text + "\n"
+    rows = [" \n" if line == "\n" else line for line in lines(text)]  # Editors strip the lone space.
     try:
-        files = list(PatchSet(text))
+        files = list(PatchSet(rows, metadata_only=True))
     except UnidiffParseError:
         return None
-    in_hunks = {line.diff_line_no for file in files for hunk in file for line in hunk}
-    message, place = [], "message"
-    for number, line in enumerate(lines(text), 1):
-        if number in in_hunks:
+    bodies: list[list[str]] = [[] for _ in files]
+    coming = ((bodies[n], hunk.source_length + hunk.added) for n, file in enumerate(files) for hunk in file)
+    body: list[str] = []
+    message, place, owed = [], "message", 0
+    for line in rows:
+        if owed or (body and line.startswith("\\ ")):
+            body.append(line)
+            owed -= not line.startswith("\\")
+            continue
+        if RE_HUNK_HEADER.match(line) and (hunk := next(coming, None)):
+            body, owed = hunk
+            body.append(line)
             continue
         if re.match(_COMMIT, line):
             place = "message"
@@ -57,10 +68,11 @@ def parse(name: str, text: str) -> Patch | None:
         elif line == "GIT binary patch\n":
             place = "binary"
         if place == "message":
-            message.append(line)
+            message.append(line.rstrip())
         elif (place == "diff" or line[0] in "+@") and not _BOOKKEEPING.match(line):
             return None
-    return Patch(files, "".join(message).strip(), text) if files else None
+    paired = [(file, "".join(body)) for file, body in zip(files, bodies, strict=True)]
+    return Patch(paired, "\n".join(message).strip(), text) if files else None
 
 
 def names(file: "PatchedFile") -> tuple[str, str]:

@@ -9,7 +9,7 @@ from moot.core.base import MootError
 from moot.core.subject import Skipped, Source, Text
 from moot.subject import kinds, repository
 from moot.subject.git import git
-from moot.subject.limits import LIMIT, check_size
+from moot.subject.limits import MAX_BYTES, check_size
 from moot.subject.repository import Repository
 from moot.subject.text import printable
 
@@ -57,8 +57,8 @@ def _name(path: Path, top: Path) -> str:
 
 def _load(path: Path, name: str) -> Text | Skipped:
     with path.open("rb") as file:
-        data = file.read(LIMIT + 1)
-    if len(data) > LIMIT // 8 and b"\0" in data and not (entry := kinds.not_text(name, data)).unread:
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES // 8 and b"\0" in data and not (entry := kinds.not_text(name, data)).unread:
         return entry  # So that large binaries do not use up the limit.
     return Text(name, data)
 

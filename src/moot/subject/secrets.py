@@ -18,13 +18,13 @@ MASK = "[secret masked]"
 _KEY_MATERIAL = re.compile(
     rb"(?<!\\)(?:[A-Za-z0-9+/]{20,}=*|[A-Za-z0-9+/]+=*(?=(?:\W|\\[rn]){1,40}-----END))"
 )
-_KEY_LINE = re.compile(rb"[A-Za-z0-9+/]{60}")
+_KEY_LINE = re.compile(rb"[A-Za-z0-9+/]{40}")
 _PRIVATE_HALF = re.compile(r"secret|passphrase|token$")
 _PLACEHOLDER = re.compile(
     rb"example|sample|dummy|fake|mock|placeholder|change.?me|your[_-]|xxxx|0{8}|123456|abcdefg", re.IGNORECASE
 )
 _WORDS = re.compile(rb"(?:[A-Z]?+[a-z]{2,}+|[A-Z]{2,}+|\d++|[\W_])*+")
-_GUESSED = ("credential", "generic-credential-uri", "jwt")
+_GUESSED = ("credential", "generic-credential-uri", "jwt", "curl-auth-header", "curl-auth-user")
 _SPECIMENS = re.compile(r"test|spec\b|fixture|example|mock|cassette|\.snap$|\bdocs?/", re.IGNORECASE)
 _building = threading.Lock()
 

@@ -1,10 +1,11 @@
 """Bytes to text."""
 
-import io
 import os
 import re
+from collections.abc import Iterator
 
 _UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_LINE = re.compile(".*\n|.+")
 _STRAY = re.compile("[\ud800-\udfff]")
 
 
@@ -35,9 +36,9 @@ def printable(name: str | bytes) -> str:
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
-def lines(text: str) -> list[str]:
+def lines(text: str) -> Iterator[str]:
     """Lines as git numbers them, with their ends. `splitlines` would also break at a form feed."""
-    return io.StringIO(text, newline="\n").readlines()
+    return (match[0] for match in _LINE.finditer(text))
 
 
 def as_bytes(content: str | bytes) -> bytes:
