@@ -341,7 +341,7 @@ HOSTILE = (
 _FIXED = {"protocol", "status", "severity", "stance", "side", "change", "route", "fail_on", "turned_by"}
 
 
-def hostile(result, text=HOSTILE):
+def hostile(result, text=HOSTILE, spare=()):
     """The result with `text` added to every string that is not one of a fixed set."""
 
     def taint(value, key=""):
@@ -352,7 +352,7 @@ def hostile(result, text=HOSTILE):
                 return {name: taint(item, name) for name, item in value.items()}
             case list() | tuple():
                 return [taint(item, key) for item in value]
-            case str() if key not in _FIXED:
+            case str() if key not in (*_FIXED, *spare):
                 return value + text
         return value
 

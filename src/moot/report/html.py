@@ -24,4 +24,4 @@ def render(result: Result) -> str:
     )
     page = environment.from_string(folder.joinpath("page.html").read_text(encoding="utf-8"))
     css_hash = b64encode(sha256(css.encode()).digest()).decode()
-    return page.render(result=result, outline=outline, wording=wording, css=css, css_hash=css_hash)
+    return page.render(result=result, outline=outline, wording=wording, css=css, css_hash=css_hash).lstrip()

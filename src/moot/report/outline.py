@@ -117,7 +117,7 @@ def rows(result: Result) -> list[Row]:
 
 def moves(result: Result, seat: str, number: int) -> list[tuple[str, Finding]]:
     """What a seat did to the findings in one round. To change sides on one is to concede it."""
-    made = []
+    made: list[tuple[str, Finding]] = []
     for finding in result.findings:
         own = [view for view in finding.views if view.seat == seat]
         for before, view in zip(own[:1] + own, own, strict=False):
@@ -136,7 +136,10 @@ def next_step(result: Result) -> tuple[str, str] | None:
     if result.waiting:
         return "When the replies are written, run", f"moot resume {result.id}"
     if awaits_decision(result):
-        return "The decision is yours. Record it with", f"moot decide {result.id}"
+        return (
+            "The decision is yours. Record it with",
+            f"moot decide {result.id} approve|reject|block --reason TEXT",
+        )
     return None
 
 
@@ -188,13 +191,13 @@ def opening(result: Result, *, arithmetic: bool = True) -> list[Section]:
             sections.append(Section("Dissent", _last_words(result, result.dissent)))
         case AskResult():
             sections += [
-                _listed("How the confidence adds up", result.arithmetic if arithmetic else ()),
                 _listed("What would change the choice", result.conditions),
                 _listed("Strengths", result.strengths),
                 _listed("Issues", result.issues),
                 _listed("Fixes", result.fixes),
                 _listed("Dissent", [result.dissent]),
                 Section("Conformity", _conformists(result)),
+                _listed("How the confidence adds up", result.arithmetic if arithmetic else ()),
             ]
         case DebateResult():
             strongest = {
@@ -225,7 +228,7 @@ def closing(result: Result) -> list[Section]:
         ]
     skipped = result.coverage.skipped
     waiting = tuple(
-        Item(name=turn.seat, details=(f"prompt: {turn.prompt}", f"reply:  {turn.reply}"))
+        Item(name=turn.seat, details=(f"prompt: {turn.prompt}", f"reply: {turn.reply}"))
         for turn in result.waiting
     )
     sections += [
@@ -290,7 +293,9 @@ def _consumers(result: ReviewResult) -> Section:
             label=user.status,
             name=wording.consumer(user),
             text=f"uses {user.name} ({joined(user.change, user.kind, by=' ')})",
-            details=tuple(filter(None, (user.reason, user.horizon and f"Horizon: {user.horizon}"))),
+            details=tuple(
+                filter(None, (user.reason or user.text, user.horizon and f"Horizon: {user.horizon}"))
+            ),
         )
         for user in users
     )

@@ -55,4 +55,4 @@ def _walk(value: Any, mask: Callable[[str], str]) -> Any:
 
 
 def _is_choice(kind: Any) -> bool:
-    return Literal in map(get_origin, (kind, *get_args(kind)))
+    return any(get_origin(option) is Literal for option in (kind, *get_args(kind)))

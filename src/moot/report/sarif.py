@@ -34,7 +34,7 @@ def render(result: Result) -> str:
     }
     # Not results with a suppression: GitHub would open an alert for each all the same.
     set_aside = [
-        {"id": f.id, "status": f.status, "where": wording.place(f), "claim": f.claim}
+        visible(wording.joined(f.id, f.status, wording.place(f), f.claim))
         for f in outline.triage(result).folded
     ]
     run = {
@@ -42,9 +42,9 @@ def render(result: Result) -> str:
         "invocations": [invocation],
         "results": [_result(alert, result) for alert in alerts(result)],
         "properties": {
-            "id": result.id,
+            "id": visible(result.id),
             "status": result.status,
-            "verdict": result.verdict,
+            "verdict": visible(wording.verdict(result)),
             "singleLab": result.single_lab,
             "smokeTest": result.smoke_test,
             "setAside": set_aside,
@@ -70,7 +70,7 @@ def _result(alert: Alert, result: Result) -> dict[str, Any]:
         "message": _message(alert.message),
         "locations": [_location(PurePath(path), alert.lines)] if path else [],
         "partialFingerprints": {"moot/v1": digest(finding.path, finding.quote or finding.claim)},
-        "properties": {"id": finding.id, "located": finding.located, "sources": finding.sources},
+        "properties": {"id": visible(finding.id), "located": finding.located},
     }
 
 

@@ -205,7 +205,7 @@ class _Screen:
 
     def footer(self, result: Result) -> Iterator[str]:
         if step := outline.next_step(result):
-            yield f"{step[0]}: {style(plain(step[1]), bold=True)}\n"
+            yield f"{step[0]}:\n  {style(plain(step[1]), bold=True)}\n"
         yield from self.wrap(wording.receipt(result), dim=True)
 
 

@@ -43,9 +43,6 @@ def caveats(result: Outcome) -> dict[str, str]:
     stated = {}
     if result.smoke_test:
         stated["smoke test"] = "This is a smoke test: a model is too small to review, so trust none of it."
-    heard = result.usage.calls or any(seat.votes for seat in result.seats)
-    if result.status == "inconclusive" and not heard and not result.preview:
-        stated["no model"] = "No model read this, so it is not approved. Any findings come from tools alone."
     if result.single_lab:
         stated["single-lab"] = "This is a single-lab result: no model from another lab checked it."
     return stated
