@@ -11,6 +11,8 @@ from moot.seats import roster
 from moot.seats.local.model import GB, Model, fetch, memory_free, memory_needed
 
 PANEL = 3
+REPLY = 2048
+TOY_REPLY = 768
 DEFAULTS = {
     "unsloth/Qwen3.5-4B-GGUF": 2.8,
     "unsloth/gemma-4-E4B-it-GGUF": 5.0,
@@ -68,6 +70,6 @@ def _fitted(seat: Seat) -> Seat:
     return replace(
         seat,
         window=model.window,
-        max_tokens=min(768 if model.toy else 2048, model.window // 4),
+        max_tokens=min(TOY_REPLY if model.toy else REPLY, model.window // 4),
         toy=model.toy,
     )

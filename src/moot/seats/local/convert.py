@@ -1,4 +1,4 @@
-"""SmolLM2's safetensors as GGUF, so that the last-resort model needs nothing but its makers' own repository."""
+"""SmolLM2's safetensors as GGUF, so that the last resort needs only its makers' own repository."""
 
 import json
 from pathlib import Path
@@ -59,7 +59,8 @@ def _add_tokenizer(writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: d
 def _add_weights(writer: gguf.GGUFWriter, config: dict[str, Any], source: Path) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     rotary = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    for name, tensor in sorted(safetensors.deserialize(source.read_bytes())):
+    tensors = safetensors.deserialize(source.read_bytes())  # type: ignore[no-untyped-call]
+    for name, tensor in sorted(tensors):
         raw = np.frombuffer(tensor["data"], np.uint8)
         weights = gguf.dequantize(raw, gguf.GGMLQuantizationType[tensor["dtype"]]).reshape(tensor["shape"])
         if heads := rotary.get(name.split(".")[-2]):

@@ -1,26 +1,30 @@
 """Downloads from the Hugging Face hub, whose client draws the progress bars on stderr."""
 
+import logging
 from pathlib import Path
 
 import httpx2
 import huggingface_hub
-from huggingface_hub import errors
+from huggingface_hub import constants, errors
 
 from moot.core.base import MootError
 from moot.seats.local import convert
 
 QUANTIZATIONS = ("Q4_K_M", "Q4_0", "Q8_0", "")
 """In order of preference."""
+PATIENCE = 15
 CONVERTIBLE = "HuggingFaceTB/SmolLM2-"
 
 
 def download(name: str, converted: Path) -> Path:
     """The GGUF file for `OWNER/REPOSITORY[:QUANTIZATION]`. One that has to be made goes to `converted`."""
     repository, _, wanted = name.partition(":")
-    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
-    huggingface_hub.logging.set_verbosity_error()
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
-        files = huggingface_hub.list_repo_files(repository)
+        # Unlike list_repo_files, this gives up at once when offline.
+        listed = huggingface_hub.model_info(repository, timeout=PATIENCE).siblings
+        files = [file.rfilename for file in listed or ()]
         if not wanted and repository.startswith(CONVERTIBLE) and set(convert.FILES) <= set(files):
             paths = [huggingface_hub.hf_hub_download(repository, file) for file in convert.FILES]
             convert.convert(Path(paths[0]).parent, converted)

@@ -1,6 +1,5 @@
 """A model on disk, found by its name on the hub or by its path."""
 
-import re
 from pathlib import Path
 
 import msgspec
@@ -67,7 +66,7 @@ def fetch(name: str) -> Model:
 
 
 def _file(name: str) -> Path | None:
-    return Path(name).expanduser().resolve() if re.fullmatch(r".?.?[^:]*\.gguf", name) else None
+    return Path(name).expanduser().resolve() if name.endswith(".gguf") and ":" not in name else None
 
 
 def _record(name: str) -> Path:
