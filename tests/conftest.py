@@ -1,5 +1,6 @@
 import contextlib
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -12,7 +13,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 KEPT = ("PATH", "LANG", "TMPDIR", "CI", "SSL_CERT_", "REQUESTS_CA_", "HF_HUB_", "PIP_", "PYTEST_")
-MODEL_CACHE = os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface")  # noqa: PTH111
+CACHES = {  # Slow to fill, and hold nothing of the developer's that a test could see.
+    "HF_HOME": os.environ.get("HF_HOME") or str(Path.home() / ".cache/huggingface"),
+    "KF_RULE_CACHE_DIR": str(Path.home() / ".cache/kingfisher/rule-cache"),
+}
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +26,8 @@ def bare_environment(tmp_path_factory, monkeypatch):
         if not name.startswith(KEPT):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
-    monkeypatch.setenv("HF_HOME", MODEL_CACHE)
+    for name, folder in CACHES.items():
+        monkeypatch.setenv(name, folder)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
 

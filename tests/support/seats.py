@@ -22,7 +22,9 @@ def claim(severity="high", probability=0.9, **fields):
 
 def ruling(id="F1", ruling="upheld", probability=0.9, quote=None, **fields):
     evidence = quote and {"path": "stats.py", "quote": quote}
-    return dict(id=id, ruling=ruling, reason="Traced it.", probability=probability, evidence=evidence, **fields)
+    return dict(
+        id=id, ruling=ruling, reason="Traced it.", probability=probability, evidence=evidence, **fields
+    )
 
 
 def approve(**fields):
@@ -57,7 +59,9 @@ def command(*args):
 def moot(*args, stdin="", env=None, cwd=None):
     """Run the real command. With --json, `.json` holds its output."""
     environment = {**os.environ, **(env or {})}
-    done = subprocess.run(command(*args), input=stdin, env=environment, cwd=cwd, capture_output=True, text=True)
+    done = subprocess.run(
+        command(*args), input=stdin, env=environment, cwd=cwd, capture_output=True, text=True
+    )
     assert "Traceback" not in done.stderr
     assert "Unexpected" not in done.stderr, done.stderr
     done.json = json.loads(done.stdout) if "--json" in args else None
