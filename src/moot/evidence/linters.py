@@ -51,6 +51,8 @@ NOT_PLAIN_PYTHON = re.compile(
 SAMPLES = re.compile(
     r"(^|/)(fixtures?|testdata|test_data|tests?/(\w+/)*(data|cases)|snippets|templates?)/|\{\{"
 )
+PROVIDED = ("get_ipython", "get_config", "reveal_type", "basestring", "unicode", "xrange", "raw_input")
+"""Names that only some interpreters have, and that code normally uses behind a check."""
 RULE_FILES = re.compile(r"\.semgrep(/.+)?\.ya?ml")
 SURE, DOUBTFUL = 0.9, 0.3
 MOST_PER_FILE = 10
@@ -172,9 +174,9 @@ def brought_in(target: Target, alerts: Alerts) -> list[Alert]:
 def finding_of(tool: str, alert: Alert, target: Target, pages: Pages) -> Finding:
     page = pages.page(target.path) or {1: ""}
     line, end_line = (min(number, max(page)) for number in (alert.line, min(alert.end_line, alert.line + 5)))
-    lines = (page.get(number, "") for number in range(alert.line, alert.end_line + 1))
+    lines = (page.get(number, MASK) for number in range(alert.line, alert.end_line + 1))
     # A message may repeat a secret from the code, without the surroundings that would give it away.
-    has_secret = any(MASK in text for text in lines)
+    has_secret = alert.code != SYNTAX and any(MASK in text for text in lines)
     message = f"Breaks a {tool} rule" if has_secret else clip(mask(" ".join(alert.message.split())))
     spot = spot_at(target.path, page, line, end_line)
     claim = f"{message} ({alert.code})"
@@ -263,23 +265,31 @@ def is_covered(path: str, glob: str) -> bool:
 
 def weighed(alerts: Sequence[Alert], before: Sequence[Alert], target: Target) -> Iterator[Alert]:
     """One alert for each cause, and too weak to stop a commit where ruff may have misread the file."""
-    said = set()
+    said, page = set(), page_of(target.head)
     for alert in alerts:
         cause = {SYNTAX: SYNTAX, UNDEFINED: alert.message}.get(alert.code, alert)
         if cause in said:
             continue
         said.add(cause)
-        if alert.code == SYNTAX:
-            line = page_of(target.head).get(alert.line, "")
-            is_doubtful = (
-                any(old.code == SYNTAX for old in before) or NOT_PLAIN_PYTHON.search(line) or MASK in line
-            )
-        else:
-            # A name that was undefined before, too, is most likely put there by a framework.
-            is_doubtful = alert.code == UNDEFINED and any(old.message == alert.message for old in before)
-        if is_doubtful or SAMPLES.search(target.path):
+        if SAMPLES.search(target.path) or may_be_misread(alert, page.get(alert.line, ""), before):
             alert = alert._replace(severity="low", probability=DOUBTFUL)
         yield alert
+
+
+def may_be_misread(alert: Alert, line: str, before: Sequence[Alert]) -> bool:
+    if alert.code == SYNTAX:
+        return (
+            any(old.code == SYNTAX for old in before) or MASK in line or bool(NOT_PLAIN_PYTHON.search(line))
+        )
+    if alert.code != UNDEFINED:
+        return False
+    name = alert.message.split("`")[1]
+    return (
+        name in PROVIDED
+        or any(old.message == alert.message for old in before)  # Most likely a framework supplies it.
+        or bool(re.search(rf"(?:[:\[,|]|->) ?[\"']{name}[\"']", line))  # A quoted annotation never runs.
+        or bool(re.search(r"# *(?:type|ty|pyright): *ignore|pylint: *disable=.*undefined", line))
+    )
 
 
 def check_with_semgrep(

@@ -15,7 +15,7 @@ from moot.core.subject import Subject
 from moot.evidence.consumers.places import is_test, role
 from moot.evidence.outline import FUNCTION_WORDS, TYPE_WORDS, Definition, enclosing, outline
 from moot.evidence.pages import WIDEST, Page, Pages, Side, clip
-from moot.subject.kinds import by_name
+from moot.subject.kinds import by_name, is_env_file
 
 MOST_LOOKUPS = 10
 MOST_DEFINITIONS = 6
@@ -79,6 +79,8 @@ class Library:
         return [f"{label(path)} ({known})", *numbered(page, numbers)]
 
     def _why_unreadable(self, path: str, side: Side) -> str:
+        if is_env_file(path):
+            return "An environment file is not shown, since any value in it may be a secret."
         if side == "head" and path in self.pages.renamed:
             return f"The change renames it to {label(self.pages.renamed[path])}."
         if self.pages.page(path, "base" if side == "head" else "head") is None:
@@ -122,8 +124,11 @@ class Library:
         """
         paths = {p for p, file in self.pages.files.items() if p in scope and not self.pages.is_frozen(file)}
         if tree := self.pages.trees.get(side):
-            hits = tree.grep([needle])
-            paths |= {h.path for h in hits if h.path in scope and len(h.text) < MINIFIED and accept(h.text)}
+            paths |= {
+                path
+                for path, _, line in tree.grep([needle])
+                if path in scope and (len(line) < MINIFIED or role(path) == "doc") and accept(line)
+            }
         for path in sorted(paths, key=self._usefulness):
             page = self.pages.page(path, side) or {}
             if numbers := [number for number, line in page.items() if needle in line and accept(line)]:
@@ -142,10 +147,16 @@ class Library:
         return note + (lines or ["No match. The search is for literal text, and case matters."])
 
     def _callers(self, query: str, scope: set[str]) -> list[str]:
-        name = name_parts(query)[-1]
+        """Without types a use is known by its name alone, so those that spell out the owner come first."""
+        *owners, name = name_parts(query)
+        patterns = [word(name)]
+        if owners:
+            spelt = rf"(?i:{re.escape(owners[-1])})(?:\(\))?(?:\.|::|->){word(name)}"
+            patterns = [spelt, rf"^(?!.*{spelt}).*{word(name)}"]
         uses = (
             (path, page, [number for number in numbers if number not in own])
-            for path, page, numbers in self._matches(name, scope, re.compile(word(name)).search)
+            for pattern in patterns
+            for path, page, numbers in self._matches(name, scope, re.compile(pattern).search)
             for own in [self._defining_lines(path, page, name)]
         )
         lines = self._excerpts((use for use in uses if use[2]), name)
@@ -195,7 +206,8 @@ class Library:
             lines.append(f"{label(path)}, {definition.title} ({extent(definition)})")
             lines += numbered(page, range(first, definition.end_line + 1))
         if rest := found[MOST_DEFINITIONS:]:
-            lines.insert(0, clip(f"[Also at {', '.join(f'{label(path)}:{d.line}' for path, d in rest)}]"))
+            places = ", ".join(f"{label(path)}:{definition.line}" for path, definition in rest)
+            lines.insert(0, f"[There are more. Narrow with an owner or a path: {clip(places)}]")
         return lines
 
     def definitions(
@@ -229,11 +241,13 @@ def defining(name: str) -> Callable[[str], object]:
     keywords = (
         rf"(?i:{FUNCTION_WORDS}|{TYPE_WORDS}|const|static|let|var|val|impl|mod|union|record|object|define)"
     )
-    after_keyword = rf"\b{keywords}\b.*{word(name)}"
-    declared = rf"^[\w\s<>\[\],.*&:?@$#!\"'}}]*{word(name)}[\"'?!]?\s*(?:[=:;{{<]|,?$)"
+    between = r"(?: mut| \([^)]*\)|<.*>|.* for|(?i: if not exists))?[ *\"`!]+(?:\w+\.)*"
+    after_keyword = rf"\b{keywords}{between}{word(name)}"
+    declared = rf"^[\w\s<>\[\],.*&?@$#\"'}}]*{word(name)}[\"'?!]?\s*(?:\??=|[:;{{<]|,?$)"
     signature = rf"^(?!\s*(?:return|await|new|if)\b)[\w\s<>\[\],.*&:?@]*(?<!\.){word(name)}\s*\("
-    field = rf"^\s*{word(name)}\s+[\w*\[]"
-    return re.compile("|".join((after_keyword, declared, signature, field))).search
+    field = rf"^\s*{word(name)}(?:\s+[\w*\[]|\()"
+    pattern = re.compile("|".join((after_keyword, declared, signature, field)))
+    return lambda line: pattern.search(line[:MINIFIED])
 
 
 def word(name: str) -> str:

@@ -27,11 +27,13 @@ LONGEST_CLAIM = 2_000
 class Weights(Struct, frozen=True, kw_only=True):
     """Two findings are duplicates if the cosine of their wording, with these adjustments, reaches `bar`."""
 
-    bar: float = 0.3
-    near: float = 0.15
+    bar: float = 0.35
+    near: float = 0.2
     """Added in full on the same lines, and fading with distance."""
     other_file: float = 0.1
-    same_source: float = 0.3
+    same_source: float = 0.6
+    few: float = 0.25
+    """Divided by the number of findings, it raises the bar: among few, the topic's own words look rare."""
 
 
 WEIGHTS = Weights()
@@ -40,16 +42,17 @@ WEIGHTS = Weights()
 def group(findings: Sequence[Finding], weights: Weights = WEIGHTS) -> list[list[int]]:
     """A partition of the indexes into duplicates, in order of first member."""
     cosines = wording_cosines(findings)
+    bar = weights.bar + weights.few / max(len(findings), 1)
 
     def likeness(a: int, b: int) -> float:
-        return cosines[max(a, b)].get(min(a, b), 0.0) + adjustment(findings[a], findings[b], weights)
+        return cosines[max(a, b)].get(min(a, b), 0.0) + nearness(findings[a], findings[b], weights)
 
     pairs = [
         pair
         for a, row in enumerate(cosines)
         for pair in nlargest(
             NEIGHBOURS,
-            ((likeness(a, b), a, b) for b, cosine in row.items() if cosine + weights.near >= weights.bar),
+            ((likeness(a, b), a, b) for b, cosine in row.items() if cosine + weights.near >= bar),
         )
     ]
     groups = [[index] for index in range(len(findings))]
@@ -57,10 +60,11 @@ def group(findings: Sequence[Finding], weights: Weights = WEIGHTS) -> list[list[
     for score, a, b in sorted(pairs, key=lambda pair: -pair[0]):
         ours, theirs = groups[a], groups[b]
         attempt = (ours[0], len(ours), theirs[0], len(theirs))
-        if score < weights.bar or ours is theirs or attempt in refused:
+        if score < bar or ours is theirs or attempt in refused:
             continue
         # The average over all members stops a finding that names two defects from chaining them together.
-        if fmean(likeness(x, y) for x in ours for y in theirs) >= weights.bar:
+        cost = repetition([findings[x] for x in ours], [findings[y] for y in theirs], weights)
+        if fmean(likeness(x, y) for x in ours for y in theirs) - cost >= bar:
             joined = sorted(ours + theirs)
             for index in joined:
                 groups[index] = joined
@@ -69,18 +73,21 @@ def group(findings: Sequence[Finding], weights: Weights = WEIGHTS) -> list[list[
     return [members for index, members in enumerate(groups) if members[0] == index]
 
 
-def adjustment(a: Finding, b: Finding, weights: Weights) -> float:
-    total = 0.0
-    if shared := set(a.sources).intersection(b.sources):
-        if any(view.family == "tool" and view.seat in shared for view in a.views):
-            return -math.inf  # A tool words different faults alike, and never repeats itself.
-        total -= weights.same_source
+def nearness(a: Finding, b: Finding, weights: Weights) -> float:
     if a.path and b.path and a.path != b.path:
-        total -= weights.other_file
-    elif a.line and b.line:
-        gap = max(a.line - last_line(b), b.line - last_line(a), 0)
-        total += weights.near * (5 / (5 + gap))
-    return total
+        return -weights.other_file
+    if not (a.line and b.line):
+        return weights.near / 2  # An omission has no line, so it is neither near nor far.
+    gap = max(a.line - last_line(b), b.line - last_line(a), 0)
+    return weights.near * (5 / (5 + gap))
+
+
+def repetition(ours: Sequence[Finding], theirs: Sequence[Finding], weights: Weights) -> float:
+    """What it costs to overrule a source that kept these findings apart."""
+    shared = {s for finding in ours for s in finding.sources} & {s for f in theirs for s in f.sources}
+    if any(view.family == "tool" and view.seat in shared for finding in ours for view in finding.views):
+        return math.inf  # A tool words different faults alike, and never repeats itself.
+    return weights.same_source if shared else 0.0
 
 
 def last_line(finding: Finding) -> int:
@@ -115,5 +122,6 @@ def wording_cosines(findings: Sequence[Finding]) -> list[dict[int, float]]:
 
 
 def rarity(holders: int, total: int) -> float:
-    """Inverse document frequency, damped so that two findings alone are not parted by what they share."""
-    return math.log((total + 20) / (holders + 2))
+    """Inverse document frequency, damped: among 2 findings a shared word must still count, and among 2,000
+    one rare word must not decide."""
+    return min(math.log((total + 20) / (holders + 2)), 3.0)

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from moot.core.finding import Spot
 from moot.core.subject import File, Subject
 from moot.subject import hunks
+from moot.subject.kinds import is_env_file
 from moot.subject.tree import Tree
 
 Side = Literal["head", "base"]
@@ -81,10 +82,10 @@ class Pages:
         return {*self.files, *self.renamed}.union(*(tree.blobs for tree in self.trees.values()))
 
     def page(self, path: str, side: Side = "head") -> Page | None:
-        """None if the file is binary, or does not exist on that side."""
+        """None if the file is binary, is an environment file, or does not exist on that side."""
         tree, file = self.trees.get(side), self.files.get(path)
         stored = file.old_path if file and file.old_path and side == "base" else path
-        text = tree.masked(stored) if tree and stored in tree.blobs else None
+        text = tree.masked(stored) if tree and stored in tree.blobs and not is_env_file(stored) else None
         full = None if text is None else page_of(text)
         if file is None or self.is_frozen(file):
             return full

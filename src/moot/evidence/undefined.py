@@ -14,7 +14,10 @@ from moot.evidence.lookups import Library, word
 from moot.evidence.outline import Definition, is_conditional, language_of, parse
 from moot.evidence.pages import Page, spot_at
 
-NAME = r"[`'\"]?(?<![\w.])((?:[A-Za-z_]\w*\.)*[A-Za-z_]\w*)(?:\([^()]{0,80}\))?[`'\"]?"
+NAME = (
+    r"[`'\"]?(?<![\w.])(?!(?:which|that|but|so|and|or)\b)"
+    r"((?:[A-Za-z_]\w*\.)*[A-Za-z_]\w*)(?:\([^()]{0,80}\))?[`'\"]?"
+)
 SORT = r"(?:function|method|class|constant|helper|name|symbol|identifier|type|module|variable)"
 NAMES = rf"{NAME}(?:(?:,| and|, and| or) {NAME}){{0,4}}"
 ABSENT = (
@@ -59,18 +62,26 @@ def definition_of(finding: Finding, library: Library) -> Spot | None:
     """Where the name is defined or imported, if the finding says that it is not."""
     claim = " ".join(finding.claim[:2_000].split())
     matches = [match for pattern in CLAIMS for match in pattern.finditer(claim)]
-    if ABOUT_MORE.search(claim) or any(ELSEWHERE.match(claim, match.end()) for match in matches):
+    if ABOUT_MORE.search(claim) or any(is_about_a_value(match, finding.path) for match in matches):
         return None
     try:
         spots = [
             in_reach(name, match["absent"].lower(), finding, library)
             for match in matches
             for name in re.findall(NAME, match["names"])
-            if name not in ("and", "or")
         ]
     except MootError:
         return None
     return spots[0] if spots and all(spots) else None
+
+
+def is_about_a_value(match: re.Match[str], path: str) -> bool:
+    """As in "the result of f is undefined", "f is not defined for zero", or JavaScript's "f() is undefined"."""
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    is_call = "(" in match["names"] and match["absent"] == "undefined" and language_of(path) in SCRIPTS
+    return bool(
+        is_call or re.search(r"\b(?<!\b[Uu]se )(?:of|from|by|in|on) $", before) or ELSEWHERE.match(after)
+    )
 
 
 def in_reach(written: str, absent: str, finding: Finding, library: Library) -> Spot | None:
