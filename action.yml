@@ -104,12 +104,11 @@ runs:
           review --light
         fi
 
-        id=""
-        if [ "$code" != 2 ]; then id=$(field id); fi
+        id=$(field id)
         verdict=$(field verdict)
         printf '%s\n' "id=$id" "verdict=$verdict" "exit-code=$code" "reports=$reports" >> "$GITHUB_OUTPUT"
         if [ -n "$id" ]; then
-          "$bin/moot" show "$id" --format text
+          "$bin/moot" show "$id" --brief
           "$bin/moot" show "$id" --format github
           "$bin/moot" show "$id" --format markdown >> "$GITHUB_STEP_SUMMARY"
           "$bin/moot" show "$id" --format sarif > "$reports/moot.sarif"
@@ -134,10 +133,11 @@ runs:
       name: Pass or fail
       shell: bash
       env:
+        ID: ${{ steps.review.outputs.id }}
         CODE: ${{ steps.review.outputs.exit-code }}
         ON_INCONCLUSIVE: ${{ inputs.on-inconclusive }}
       run: |
-        if [ "$CODE" = 3 ] && [ "$ON_INCONCLUSIVE" = allow ]; then
+        if [ -n "$ID" ] && [ "$CODE" = 3 ] && [ "$ON_INCONCLUSIVE" = allow ]; then
           echo "::warning title=moot::There is no verdict, so nothing is approved. on-inconclusive lets the job pass."
           exit 0
         fi

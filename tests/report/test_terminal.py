@@ -6,7 +6,8 @@ from click import unstyle
 from msgspec.structs import replace
 
 from moot.core.finding import Consumer
-from moot.core.result import Call, Coverage, Vote
+from moot.core.result import Call, Coverage, Preview, Vote
+from moot.core.seat import Message, Request, Waiting
 from moot.report import terminal
 from moot.report.escape import plain
 from tests.support import results
@@ -63,6 +64,16 @@ def test_findings_under_the_bar_take_one_line_each():
     assert "F1  high" in above
     assert [note.split()[0] for note in notes] == ["F2", "F3", "F9"]
     assert notes[2].endswith("p 0.49  billing/refund.py:42  Perhaps. Or not.")
+
+
+def test_a_verdict_that_passes_the_gate_says_so():
+    assert "Gate passes with --fail-on critical" in words(review(fail_on="critical", exit_code=0))
+
+
+def test_a_waiting_files_path_is_never_wrapped():
+    path = "/a folder with spaces" * 9
+    turn = Waiting(seat="file:a", prompt=path, turn="", reply="r")
+    assert path in screen(review(status="waiting", waiting=(turn,)))
 
 
 def test_a_long_list_folds_but_keeps_what_is_broken():
@@ -166,6 +177,22 @@ def test_the_transcript_shows_each_call_as_written():
     ):
         assert expected in text
     assert "\x1b" not in text
+
+
+def test_a_dry_run_shows_the_cost_and_all_that_would_be_sent():
+    def request(turn):
+        messages = (Message("user", turn),)
+        return Request(
+            key="k", system="The rules.", messages=messages, schema={"type": "object"}, max_tokens=9
+        )
+
+    preview = Preview(
+        requests=(("a", request("One.")), ("b", request("Two."))), estimate_usd=0.2, budget_usd=5
+    )
+    text = words(review(verdict=None, preview=preview))
+    assert text.startswith("DRY RUN")
+    for expected in ("about $0.20", "capped at $5.00", "│ One.", "│ Two.", "to b System │ (as for a)"):
+        assert expected in text
 
 
 def test_the_log_has_a_line_a_run():

@@ -2,8 +2,11 @@
 
 import json
 import os
+from http.client import HTTPException
 from itertools import count
 from typing import Any
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 import click
 import msgspec
@@ -87,11 +90,6 @@ def _own_comment(path: str, login: str) -> Comment | None:
 
 
 def _call(method: str, path: str, kind: Any, body: str | None = None) -> Any:
-    # Imported here, since every command loads this module and few need HTTP.
-    from http.client import HTTPException
-    from urllib.error import HTTPError
-    from urllib.request import Request, urlopen
-
     root = os.environ.get("GITHUB_API_URL", "https://api.github.com").rstrip("/")
     data = None if body is None else json.dumps({"body": body}).encode()
     headers = {

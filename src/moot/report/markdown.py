@@ -78,7 +78,7 @@ def _section(section: outline.Section) -> str:
     shown = section.items[: section.shown]
     rest = section.items[len(shown) :]
     more = _folded(section.folded_title, [_items(rest)]) if rest else ""
-    return joined(f"### {section.title}", _items(shown), more, by="\n\n")
+    return joined(f"### {_line(section.title)}", _items(shown), more, by="\n\n")
 
 
 def _items(items: Iterable[outline.Item]) -> str:

@@ -163,6 +163,10 @@ def facts(result: Result) -> dict[str, str]:
                 "Rounds": str(result.rounds_completed or ""),
                 "Saved to": result.saved_to or "",
             }
+    if preview := result.preview:
+        cost, cap = wording.dollars(preview.estimate_usd), wording.dollars(preview.budget_usd)
+        found["Seats"] = ", ".join(map(wording.seat, result.seats))
+        found["Estimate"] = f"about {cost} for the models that have a known price, capped at {cap}"
     return {name: text for name, text in found.items() if text}
 
 
@@ -174,6 +178,8 @@ def _review_facts(result: ReviewResult) -> dict[str, str]:
         "Turned by": f"the {result.turned_by}, against the blind majority" if result.turned_by else "",
         "Blast radius": f"checked by {result.blast_radius_seat}" if result.blast_radius_seat else "",
     }
+    if result.fail_on and result.verdict and not result.decision:
+        found["Gate"] = f"{'stops' if result.exit_code else 'passes'} with --fail-on {result.fail_on}"
     if decision := result.decision:
         instead = f", in place of {decision.overrides}" if decision.overrides else ""
         found["Decision"] = f"{decision.verdict} by the user{instead}: {decision.reason}"
@@ -227,16 +233,14 @@ def closing(result: Result) -> list[Section]:
             _listed("Sources", result.sources),
         ]
     skipped = result.coverage.skipped
-    waiting = tuple(
-        Item(name=turn.seat, details=(f"prompt: {turn.prompt}", f"reply: {turn.reply}"))
-        for turn in result.waiting
-    )
     sections += [
         Section("Not read", tuple(Item(name=s.path, text=s.reason) for s in skipped if s.unread), 10),
         Section("Skipped", tuple(Item(name=s.path, text=s.reason) for s in skipped if not s.unread), 3),
         _listed("Notes", result.notes),
-        Section("Waiting for", waiting),
     ]
+    for turn in result.waiting:
+        files = (Item(label="prompt", name=turn.prompt), Item(label="reply", name=turn.reply))
+        sections.append(Section(f"Waiting for {turn.seat}", files))
     return [section for section in sections if section.items]
 
 

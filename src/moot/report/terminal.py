@@ -1,5 +1,6 @@
 """A result on one screen. Styled with click alone, because a stored verdict must print at once."""
 
+import json
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,6 +10,7 @@ from click import style, unstyle
 from moot.core.finding import Finding, Spot
 from moot.core.markup import visible
 from moot.core.result import Call, Outcome, Result
+from moot.core.seat import Request
 from moot.report import outline, wording
 from moot.report.escape import plain
 from moot.report.wording import joined
@@ -34,6 +36,7 @@ def render(result: Result, *, width: int = 100, everything: bool = False, arithm
         *screen.findings(result),
         *map(screen.section, outline.positions(result) if everything else ()),
         *map(screen.section, outline.closing(result)),
+        *_unsent(result.preview.requests if result.preview else ()),
         screen.footer(result),
     ]
     return "\n\n".join(filter(None, ("\n".join(block) for block in blocks)))
@@ -99,9 +102,9 @@ class _Screen:
     def banner(self, result: Result) -> Iterator[str]:
         verdict = wording.verdict(result)
         badge = _STYLES[wording.tone(verdict)] | {"bold": True, "reverse": True}
-        yield from self.wrap(result.title, 2, [(f" {verdict} ", badge), (" ", {})])
+        yield from self.wrap(plain(result.title), 2, [(f" {verdict} ", badge), (" ", {})])
         if result.headline:
-            yield from self.wrap(result.headline, bold=True)
+            yield from self.wrap(plain(result.headline), bold=True)
         for caveat in wording.caveats(result).values():
             yield from self.wrap(caveat, fg="yellow")
 
@@ -117,20 +120,17 @@ class _Screen:
         table = [[plain(f"  {row.name}"), *(plain(row.says(number)) for number in rounds)] for row in rows]
         header = ["Seats", *map(outline.round_name, rounds)]
         widths = [max(map(len, column)) for column in zip(header, *table, strict=True)]
-        if sum(widths) + 2 * len(rounds) > self.width:
-            yield style("Seats", bold=True) + style(", round by round", dim=True)
-            for name, *cells in table:
-                yield name
-                yield from self.wrap(", ".join(cells), 4)
-            return
+        stacked = sum(widths) + 2 * len(rounds) > self.width
+        if stacked:  # Each name takes a line of its own, above its votes.
+            widths[0] = len(header[0])
         title, *names = map(str.ljust, header, widths)
         yield style(title, bold=True) + "  " + style("  ".join(names).rstrip(), dim=True)
-        for line in table:
-            name, *cells = *map(str.ljust, line[:-1], widths), line[-1]
-            yield "  ".join([name, *map(_toned, cells)])
+        for name, *cells in table:
+            votes = "  ".join(map(_toned, [*map(str.ljust, cells[:-1], widths[1:]), cells[-1]]))
+            yield (f"{name}\n{' ' * widths[0]}" if stacked else name.ljust(widths[0])) + f"  {votes}"
 
     def section(self, section: outline.Section) -> Iterator[str]:
-        yield style(section.title, bold=True)
+        yield style(plain(section.title), bold=True)
         shown = section.items if self.everything else section.items[: section.shown]
         for item in shown:
             yield from self.item(item)
@@ -143,7 +143,7 @@ class _Screen:
             lead += [(item.label, _STYLES[wording.tone(item.label)] | {"bold": True}), ("  ", {})]
         if item.name:
             lead += [(item.name, {"fg": "cyan"}), ("  " if item.text else "", {})]
-        if item.label and item.name and len(item.label + item.name + item.text) + 6 > self.width:
+        if all(parts := (item.label, item.name, item.text)) and len("  ".join(parts)) + 2 > self.width:
             yield from self.wrap("", lead=lead[:-1])
             lead = []
         yield from self.wrap(item.text, 4, lead)
@@ -238,6 +238,25 @@ def _call(call: Call) -> Iterator[str]:
         "Sources": "\n".join(call.sources),
         "Error": call.error,
     }
+    yield from _verbatim(parts)
+
+
+def _unsent(requests: Sequence[tuple[str, Request]]) -> Iterator[list[str]]:
+    """A dry run's first calls. A text that several seats would get is printed once."""
+    first: dict[str, str] = {}
+    for seat, request in requests:
+        parts = {
+            "System": request.system,
+            "Reply schema": json.dumps(request.schema) if request.schema else "",
+        }
+        parts |= {f"Message {n}": message.text for n, message in enumerate(request.messages, 1)}
+        for name, text in parts.items():
+            if text and first.setdefault(text, seat) != seat:
+                parts[name] = f"(as for {first[text]})"
+        yield [style(plain(f"Would be sent to {seat}"), bold=True), *_verbatim(parts)]
+
+
+def _verbatim(parts: dict[str, str]) -> Iterator[str]:
     for name, text in parts.items():
         if text:
             yield style(name, fg="red" if name == "Error" else "cyan")

@@ -163,4 +163,4 @@ def receipt(result: Outcome) -> str:
     cost = spent(result.usage)
     if result.reused:
         cost = "Reused a stored verdict, at no cost" + (f". First run: {cost}" if result.usage.calls else "")
-    return joined(cost, result.id and f"run {result.id}")
+    return joined(cost, f"run {result.id}" if result.id and not result.preview else "")
