@@ -2,13 +2,16 @@
 
 import asyncio
 import json
+import re
 import subprocess
 import sys
 from contextlib import AsyncExitStack
 
 import pytest
 
+from moot.core.reply import GateReply
 from moot.core.seat import Message, Request, Tokens
+from moot.engine.schema import strict_schema
 from moot.seats import roster
 from moot.seats.api import ApiTransport
 from moot.seats.base import SeatError
@@ -277,10 +280,8 @@ async def test_only_a_conversation_that_goes_on_pays_for_a_cache_write(line, mod
     seat = line(model)
     await seat.ask(cache=False)
     await seat.ask(cache=True)
-    once, cached = (json.dumps(asked.body) for asked in seat.requests)
-    print(once, cached, sep="\n")
-    assert "cache_control" not in once
-    assert "cache" in cached
+    marks = [re.search("cache_control|cache_breakpoint", json.dumps(asked.body)) for asked in seat.requests]
+    assert [bool(mark) for mark in marks] == [False, True]
 
 
 @every_wire
@@ -371,3 +372,47 @@ assert gc.isenabled()
     with Provider(lambda _: REPLY) as provider:
         subprocess.run([sys.executable, "-c", script], env=provider.env(), check=True)
     assert not provider.requests
+
+
+@pytest.mark.parametrize("plain", [False, True])
+async def test_thoughts_before_the_reply_are_dropped(line, plain):
+    assert (await line(PLAIN, Answer(f"<think>Hm.</think>\n{REPLY}", plain=plain)).ask()).text == REPLY
+
+
+@pytest.mark.parametrize("reason", [None, "eos"])
+async def test_a_whole_json_body_from_a_lax_server_is_kept(line, reason):
+    choice = {"message": {"content": REPLY}, "finish_reason": reason}
+    body = {"choices": [choice], "usage": {"prompt_tokens": 3, "completion_tokens": 2}}
+    completion = await line(PLAIN, Answer(error=body)).ask()
+    assert (completion.text, completion.model, completion.tokens) == (REPLY, PLAIN, Tokens(input=3, output=2))
+
+
+async def test_a_server_fault_that_mentions_a_parameter_is_not_a_rejection(line):
+    seat = line(PLAIN, Answer(status=500, error="stream reset by the cache"))
+    assert (await seat.failure()).transient
+    assert len(seat.requests) == 1
+
+
+async def test_a_server_that_is_down_is_named(line):
+    seat = line(PLAIN)
+    seat.provider.__exit__()
+    error = await seat.failure()
+    assert "could not reach 127.0.0.1" in str(error)
+    assert "OPENAI_BASE_URL" in str(error)
+    assert (error.transient, error.billed) == (True, False)
+
+
+@every_wire
+async def test_the_gates_own_schema_goes_out_natively_and_is_left_unchanged(line, model):
+    seat, schema = line(model), strict_schema(GateReply)
+    before = json.dumps(schema)
+    await seat.ask(schema=schema)
+    assert list(seat.requests[0].schema["properties"]) == list(schema["properties"])
+    assert json.dumps(schema) == before
+
+
+@pytest.mark.parametrize("model", ["anthropic:unheard-of", "openai:unheard-of", "google:unheard-of"])
+async def test_a_model_newer_than_the_libraries_still_gets_the_schema(line, model):
+    seat = line(model)
+    assert (await seat.ask(cache=True)).text == REPLY
+    assert seat.requests[0].schema or json.dumps(SCHEMA) in seat.requests[0].system

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -53,11 +54,13 @@ def _load(seat: Seat) -> "Client":
 
 @contextmanager
 def _collector_off() -> Iterator[None]:
-    """Imports make many objects and no garbage, so looking for it takes a third of their time."""
-    was_on = gc.isenabled()
+    """Imports make many objects and no garbage, so looking for it is wasted time, now and later."""
+    was_on, modules = gc.isenabled(), len(sys.modules)
     gc.disable()
     try:
         yield
     finally:
+        if len(sys.modules) > modules:
+            gc.freeze()
         if was_on:
             gc.enable()

@@ -1,12 +1,14 @@
 """One attempt at one request, through pydantic-ai's direct model API."""
 
 import json
+import re
+import warnings
 from collections.abc import Callable
 from typing import Any, cast
 
 from msgspec.structs import replace
 from pydantic_ai.direct import model_request, model_request_stream
-from pydantic_ai.exceptions import ModelContextWindowExceededError
+from pydantic_ai.exceptions import UnsupportedSettingWarning
 from pydantic_ai.messages import (
     ModelMessage,
     ModelRequest,
@@ -27,10 +29,12 @@ from moot.seats.catalog import endpoint, hosted_at
 from moot.seats.sdk import failures, models, ollama
 from moot.seats.sdk.dialect import Dialect, adapt
 from moot.seats.sdk.http import Exchange, Http, exchange
+from moot.seats.sdk.mend import OTHER_STOPS
 
 SCHEMA_IN_PROMPT = "\n\nReply with one JSON object and nothing else. It must fit this JSON schema:\n"
-REJECTIONS = (200, 400, 404, 415, 422, 500, 501)
-"""Statuses with which servers have refused a parameter."""
+OPENING_THOUGHTS = re.compile(r"\A\s*<(think|thinking)>.*?(</\1>\s*|\Z)", re.DOTALL)
+
+warnings.simplefilter("ignore", UnsupportedSettingWarning)  # Effort and caching are wishes, not needs.
 
 
 class Client:
@@ -65,7 +69,7 @@ class Client:
             finally:
                 exchange.reset(token)
         self._dialect = dialect  # Only now is it known to work.
-        completion = self._completion(response)
+        completion = self._completion(response, streamed=seen.plain is None)
         if self._to.provider == "ollama":
             size = sum(len(text.encode()) for text in (request.system, *(m.text for m in request.messages)))
             await ollama.refuse_cut_prompt(self._http, self._to, size, completion.tokens)
@@ -105,12 +109,12 @@ class Client:
         return await model_request(model, messages, **options)
 
     def _settings(self, model: Model, request: Request, dialect: Dialect) -> ModelSettings:
-        limit = min(request.max_tokens, dialect.limit or request.max_tokens)
+        limit = dialect.room(request.max_tokens)
         settings: dict[str, Any] = {"max_tokens": limit, "max_retries": 0}
         if dialect.effort:
             settings["thinking"] = request.effort
-        if request.cache and dialect.cache and model.profile.get("supports_cache"):
-            settings["cache"] = True
+        if dialect.cache and model.profile.get("supports_cache"):
+            settings["cache"] = request.cache
         if type(model).__name__ == "OpenAIResponsesModel":
             settings["openai_store"] = False  # Else OpenAI keeps the user's code for later retrieval.
         elif type(model).__name__ in ("OpenAIChatModel", "OpenRouterModel"):
@@ -126,31 +130,20 @@ class Client:
 
     def _simpler(self, dialect: Dialect, error: Exception, request: Request) -> Dialect | None:
         status = failures.status_of(error)
-        if status not in REJECTIONS or isinstance(error, ModelContextWindowExceededError):
+        if not failures.is_rejection(error):
             return None
         gateway = self._to.url and not hosted_at(self._to.url, "openai.com")
         if status == 404 and self._to.provider == "openai" and gateway and dialect.responses:
             return replace(dialect, responses=False)
         complaint = failures.complaint(error).replace(self._to.name, "")
-        simpler = adapt(dialect, complaint, min(request.max_tokens, dialect.limit or request.max_tokens))
+        simpler = adapt(dialect, complaint, dialect.room(request.max_tokens))
         unexplained = simpler is None and status in (400, 422) and not self._to.provider
         if unexplained and request.schema and dialect.schema:
             return replace(dialect, schema=False)  # The likeliest cause.
         return simpler
 
-    def _completion(self, response: ModelResponse) -> Completion:
-        details = response.provider_details or {}
-        if response.finish_reason == "content_filter":
-            why = details.get("refusal") or details.get("finish_reason") or "no reason given"
-            said = failures.one_line(f"the model refused, or a content filter stopped it: {why}", self._to)
-            raise SeatError(said, billed=True)
-        # pydantic-ai reports `stop` for a chat stream that just ends, so ask for the server's own word too.
-        finished = response.finish_reason in ("stop", "length") and details.get("finish_reason")
-        if not finished:
-            why = details.get("finish_reason") or "no finish reason"
-            raise SeatError(
-                failures.one_line(f"the answer broke off: {why}", self._to), transient=True, billed=True
-            )
+    def _completion(self, response: ModelResponse, streamed: bool) -> Completion:
+        self._refuse_unfinished(response, streamed)
         parts = [part for part in response.parts if isinstance(part, TextPart)]
         cited = (source for part in parts for citation in part.citations or () for source in citation.sources)
         usage = response.usage
@@ -161,12 +154,25 @@ class Client:
             output=usage.output_tokens,
         )
         return Completion(
-            text="".join(part.content for part in parts),
+            text=OPENING_THOUGHTS.sub("", "".join(part.content for part in parts)),
             model=response.model_name or self._to.name,
             cut=response.finish_reason == "length",
             tokens=tokens if tokens.input else None,
             sources=tuple(dict.fromkeys(s.url for s in cited if isinstance(s, WebCitationSource))),
         )
+
+    def _refuse_unfinished(self, response: ModelResponse, streamed: bool) -> None:
+        details = response.provider_details or {}
+        word = details.get(
+            "finish_reason"
+        )  # The server's own: pydantic-ai says `stop` if a stream just ends.
+        if response.finish_reason == "content_filter":
+            said = f"the model refused, or a content filter stopped it: {details.get('refusal') or word}"
+            raise SeatError(failures.one_line(said, self._to), billed=True)
+        finished = response.finish_reason in ("stop", "length") or word in OTHER_STOPS
+        if not (finished if word else response.text and not streamed) or response.state == "suspended":
+            said = f"the answer broke off: {word or 'no finish reason'}"
+            raise SeatError(failures.one_line(said, self._to), transient=True, billed=True)
 
 
 def _messages(request: Request, native: bool) -> list[ModelMessage]:

@@ -21,10 +21,13 @@ class Dialect(Struct, frozen=True, kw_only=True):
     limit_field: str = "max_tokens"
     limit: int | None = None
 
+    def room(self, wanted: int) -> int:
+        return min(wanted, self.limit or wanted)
+
 
 SIGNS = {
     "stream_options": r"stream_options|include_usage",
-    "schema": r"response_?format|json_?schema|structured.output|output_config\.format|text\.format|\bschema",
+    "schema": r"response_?format|json_?schema|structured.output|output_config\.format|text\.format|\bschema|grammar",
     "effort": r"reasoning|thinking|effort",
     "cache": r"cache",
     "stream": r"\bstream(ing|ed)?\b",

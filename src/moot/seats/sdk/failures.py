@@ -15,6 +15,7 @@ BUSY = (
 BROKE = r"insufficient.(quota|credit|balance|funds)|credit balance"
 BAD_KEY = r"api.key.(not.valid|invalid)|(invalid|incorrect).(x.)?api.key"
 NO_MODEL = r"not a valid model|model.not.found|model.{0,80}(does not exist|decommissioned|been deprecated)"
+UNWANTED = r"support|unknown|unrecogni|invalid|not (allowed|permitted|implemented)"
 LONGEST_MESSAGE = 300
 
 
@@ -33,6 +34,15 @@ def error_in(response: httpx2.Response, to: Endpoint) -> errors.ModelAPIError | 
 
 def status_of(error: Exception) -> int | None:
     return error.status_code if isinstance(error, errors.ModelHTTPError) else None
+
+
+def is_rejection(error: Exception) -> bool:
+    """Whether the server may have refused a parameter. Some do that with status 200 or 500."""
+    if isinstance(error, errors.ModelContextWindowExceededError | errors.ModelAuthenticationError):
+        return False
+    if status_of(error) in (200, 500, 501):
+        return bool(re.search(UNWANTED, complaint(error).lower()))
+    return status_of(error) in (400, 404, 415, 422)
 
 
 def complaint(error: Exception) -> str:

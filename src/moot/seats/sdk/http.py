@@ -10,6 +10,11 @@ from typing import Any
 
 import httpx2
 
+from moot.seats.sdk.mend import MendedEvents, mended
+
+ENCODING = ("content-encoding", "content-length", "transfer-encoding")
+EVENT_STARTS = (b"data:", b"event:", b":")
+
 
 @dataclass
 class Exchange:
@@ -37,8 +42,16 @@ class Http(httpx2.AsyncClient):
         request.extensions["timeout"] = httpx2.Timeout(None).as_dict()  # The engine owns time-outs.
         response = await super().send(request, **options)
         seen.accepted = response.is_success
-        if response.is_success and "event-stream" not in response.headers.get("content-type", ""):
-            body = await response.aread()
-            if not body.lstrip().startswith((b"data:", b"event:", b":")):
-                seen.plain = response
+        if not response.is_success:
+            return response
+        kind = response.headers.get("content-type", "")
+        headers = {name: value for name, value in response.headers.items() if name not in ENCODING}
+        if "event-stream" not in kind and not (await response.aread()).lstrip().startswith(EVENT_STARTS):
+            headers["content-type"] = "application/json"
+            seen.plain = httpx2.Response(
+                200, headers=headers, content=mended(response.content), request=request
+            )
+            return seen.plain
+        if request.url.path.endswith("/messages"):
+            return httpx2.Response(200, headers=headers, stream=MendedEvents(response), request=request)
         return response

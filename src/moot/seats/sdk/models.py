@@ -1,7 +1,7 @@
 """The pydantic-ai model for an endpoint. Each branch imports one provider's SDK, and no other."""
 
 import inspect
-from typing import Any
+from typing import Any, cast
 
 import httpx2
 from pydantic_ai.models import Model, infer_model
@@ -21,7 +21,7 @@ def build(to: Endpoint, http: httpx2.AsyncClient) -> Model:
         made: Provider[Any] = kind(**{key: value for key, value in offered.items() if value and key in taken})
         return made
 
-    return infer_model(f"{to.provider}:{to.name}", provider)
+    return _readied(infer_model(f"{to.provider}:{to.name}", provider))
 
 
 def chat(to: Endpoint, http: httpx2.AsyncClient) -> Model:
@@ -39,4 +39,13 @@ def chat(to: Endpoint, http: httpx2.AsyncClient) -> Model:
     provider = OpenAICompatibleProvider(
         "openai", base_url=to.url, api_key=to.key, http_client=http, profile=lambda _: profile
     )
-    return OpenAIChatModel(to.name, provider=provider)
+    return _readied(OpenAIChatModel(to.name, provider=provider))
+
+
+def _readied(model: Model) -> Model:
+    # pydantic-ai takes <think> tags out of a reply even where it quotes them, so give it tags that never occur.
+    model.profile["thinking_tags"] = ("\0think", "\0/think")
+    # The SDK imports this resource on first use, which would be on the event loop.
+    if type(model).__name__ == "OpenAIResponsesModel":
+        _ = cast(Any, model).client.responses
+    return model
