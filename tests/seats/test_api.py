@@ -292,10 +292,11 @@ async def test_effort_reaches_the_provider(line, model, effort):
     assert f'"{effort}"' in json.dumps(seat.requests[0].body).lower()
 
 
-async def test_openai_is_told_not_to_store_the_code(line):
+async def test_openai_is_told_not_to_store_or_cache_a_one_shot_call(line):
     seat = line(GPT)
     await seat.ask()
     assert seat.requests[0].body["store"] is False
+    assert seat.requests[0].body["prompt_cache_options"] == {"mode": "explicit"}
 
 
 @pytest.mark.parametrize(

@@ -22,11 +22,12 @@ class ApiTransport:
     def __init__(self, seat: Seat) -> None:
         self._seat = seat
         self._client: Client | None = None
+        self._first_call = asyncio.Lock()
 
     async def complete(self, request: Request, alive: Callable[[], None]) -> Completion:
-        if self._client is None:
-            client = await asyncio.to_thread(_load, self._seat)
-            self._client = self._client or client
+        async with self._first_call:
+            if self._client is None:
+                self._client = await asyncio.to_thread(_load, self._seat)
         return await self._client.complete(request, alive)
 
     async def close(self) -> None:

@@ -117,6 +117,8 @@ class Client:
             settings["cache"] = request.cache
         if type(model).__name__ == "OpenAIResponsesModel":
             settings["openai_store"] = False  # Else OpenAI keeps the user's code for later retrieval.
+            if settings.get("cache") is False:  # By default it writes the cache, and charges for that.
+                settings["openai_prompt_cache_options"] = {"mode": "explicit"}
         elif type(model).__name__ in ("OpenAIChatModel", "OpenRouterModel"):
             from openai import omit
 
