@@ -23,6 +23,7 @@ COMMANDS = {
     "log": "history:log",
     "decide": "history:decide",
     "stats": "history:stats",
+    "hook": "hook:hook",
     "comment": "github:command",
 }
 
