@@ -106,9 +106,9 @@ class Turn(Struct, frozen=True, kw_only=True):
 
     @property
     def text(self) -> str:
-        """All that may be quoted from it."""
-        paper = self.paper.position.strip()
-        return paper if self.gist in paper else f"{self.gist}\n\n{paper}"
+        """All that may be quoted from it. Without its label, an assumption would read as the critic's own."""
+        paper, label = self.paper.position.strip(), "Assumption attacked" if self.target else "Thesis"
+        return paper if self.gist in paper else f"{label}: {self.gist}\n\n{paper}"
 
 
 class Excerpt(Struct, frozen=True):
