@@ -74,7 +74,8 @@ async def judge(run: Run, lineup: Lineup, hearings: Sequence[Hearing]) -> tuple[
         ).items()
     except Halt:
         if all(seat.name in run.lost for seat in judges):
-            raise Halt("No judge gave a valid ruling. Ask again, or name another with --judge.") from None
+            advice = f"After an outage, run `moot resume {run.id}`. Otherwise ask again with another --judge."
+            raise Halt(f"No judge gave a valid ruling. {advice}") from None
         raise
     return chair.seat, ruling
 
