@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from math import floor
 from statistics import fmean
 from typing import TypeVar
 
@@ -72,7 +73,7 @@ def sum_up(finding: Finding) -> Finding:
     for view in likely:
         if (view.severity or finding.severity) == severity:
             by_lab[view.family].append(view.probability)
-    probability = round(fmean(fmean(lab) for lab in by_lab.values()), 3)
+    probability = floor(fmean(fmean(lab) for lab in by_lab.values()) * 1000 + 1e-6) / 1000
 
     refuted_in = max((view.round for view in latest if view.stance == "refuted"), default=None)
     minor = sum(view.stance == "minor" for view in latest)

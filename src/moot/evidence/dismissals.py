@@ -38,6 +38,8 @@ def dismissed_for(
         spot = finding.spot if same_quote else locator.locate(old.path, old.quote, finding.line)
         if _fingerprint(subject, old.path, spot) != old.code:
             continue
+        if same_quote and old.claim == finding.claim:
+            return old.reason
         twin = Finding(
             path=old.path,
             line=spot.line if spot else None,
@@ -48,6 +50,6 @@ def dismissed_for(
             located=spot is not None,
             spot=spot,
         )
-        if (same_quote and old.claim == finding.claim) or len(group([twin, finding])) == 1:
+        if "secrets" not in finding.sources and len(group([twin, finding])) == 1:
             return old.reason
     return ""

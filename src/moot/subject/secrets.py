@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from moot.core.base import digest
 from moot.core.finding import Finding, Spot, tool_finding
 from moot.subject.text import as_bytes
 
@@ -67,17 +68,21 @@ def screen(path: str, old: str, new: str, numbers: Sequence[int] = ()) -> tuple[
         if kind and not known.issuperset(raw[at : at + data.count(b"\n", start, end) + 1]):
             kinds[at] = min(kinds.get(at, kind), kind, key=_GUESSED.__contains__)
     findings = [
-        _finding(path, kind, shown, at, numbers[at] if numbers else at + 1) for at, kind in kinds.items()
+        _finding(path, kind, raw[at], shown[at], numbers[at] if numbers else at + 1)
+        for at, kind in kinds.items()
     ]
     return masked_old, "\n".join(shown), findings
 
 
-def _finding(path: str, kind: str, shown: list[str], at: int, line: int) -> Finding:
+def _finding(path: str, kind: str, raw: str, shown: str, line: int) -> Finding:
     """A guess in a test or an example is reported, but stays under the bar that stops a commit."""
     probability = 0.9 if kind not in _GUESSED else 0.3 if _SPECIMENS.search(path) else 0.6
-    claim = f"This line holds what looks like a secret ({kind}). Remove it, and revoke it if it is real."
-    start = max(shown[at].find(MASK) - 120, 0)
-    quote = shown[at][start : start + 240]
+    mark = digest(as_bytes(raw.strip()))[:4]  # Enough to tell a dismissed secret from the next, and no more.
+    claim = (
+        f"This line holds what looks like a secret ({kind}, #{mark}). Remove it, and revoke it if it is real."
+    )
+    start = max(shown.find(MASK) - 120, 0)
+    quote = shown[start : start + 240]
     spot = Spot(path=mask(path), line=line, end_line=line, excerpt=quote, excerpt_line=line)
     return tool_finding("secrets", claim, "high", probability, quote.strip(), spot)
 

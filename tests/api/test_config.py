@@ -1,0 +1,102 @@
+import pytest
+
+import moot
+from moot.api import config
+from tests.support.seats import BUGGY, CLEAN, A, B, C, by_round
+
+
+def user_config(content):
+    config.user_file().parent.mkdir(parents=True)
+    config.user_file().write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def with_policy(repo, policy):
+    repo.commit({"stats.py": CLEAN, "moot.toml": policy})
+    repo.stage({"stats.py": BUGGY})
+
+
+async def seated(**options):
+    result = await moot.review(route="full", dry_run=True, **options)
+    return [seat.model for seat in result.seats], " ".join(result.notes)
+
+
+async def test_options_beat_the_repository_which_beats_the_user(repo):
+    user_config(f'seats = ["{A}"]')
+    with_policy(repo, f'seats = ["{B}"]')
+    assert (await seated())[0] == [B]
+    assert (await seated(seats=[C]))[0] == [C]
+
+
+async def test_a_change_cannot_loosen_its_own_review(repo):
+    with_policy(repo, f'seats = ["{A}", "{B}"]')
+    repo.stage({"moot.toml": f'seats = ["{C}"]\nskip = ["*.py"]'})
+    result = await moot.review(dry_run=True)
+    assert [seat.model for seat in result.seats] == [A, B]
+    assert "len(values) - 1" in result.preview.requests[0][1].messages[0].text
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        'seats = ["cli:claude"]',
+        'seats = ["pro=local:x/y"]',
+        'judge = "cli:codex"',
+        "local = true",
+        'checkouts = ["/"]',
+        "budget = 1000",
+        'output_dir = "/tmp"',
+        "dry_run = true",
+        'accept_majority = "always"',
+    ],
+)
+async def test_what_only_the_user_may_choose_is_withheld_from_the_repository(repo, policy):
+    user_config(f'seats = ["{A}"]')
+    with_policy(repo, policy)
+    seats, notes = await seated()
+    assert seats == [A]
+    assert "may not set" in notes
+
+
+def test_a_repository_cannot_send_a_local_users_code_away(repo):
+    user_config("local = true")
+    repo.write({"moot.toml": f'seats = ["{A}"]'})
+    settings, _ = config.load(".", None, {})
+    assert (settings.local, settings.seats) == (True, ())
+
+
+async def test_local_refuses_a_remote_seat(staged):
+    with pytest.raises(moot.MootError, match="--local keeps code on this machine"):
+        await moot.review(local=True, seats=[A])
+
+
+async def test_the_repositorys_env_file_is_never_loaded(staged, serve):
+    staged.write({".env": "OPENAI_BASE_URL=http://127.0.0.1:1/v1\nOPENAI_API_KEY=other\n"})
+    provider = serve(by_round({}))
+    assert (await moot.review(seats=[A])).verdict == "APPROVE"
+    assert provider.requests[0].headers["authorization"].endswith(provider.key)
+
+
+async def test_an_uncommitted_file_is_not_silently_ignored(staged):
+    staged.write({"moot.toml": "rounds = 2"})
+    assert "once it is committed" in (await seated(seats=[A]))[1]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+async def test_files_as_windows_saves_them(staged, encoding):
+    user_config(f'# Café\r\nseats = ["{B}"]\r\n'.encode(encoding))
+    assert (await seated())[0] == [B]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("seets = []", "Did you mean 'seats'"),
+        ("rounds = 0", "rounds"),
+        ("seats = [", "Cannot parse"),
+        ("budget = nan", "budget"),
+    ],
+)
+async def test_a_bad_file_names_its_fault(staged, content, message):
+    user_config(content)
+    with pytest.raises(moot.MootError, match=message):
+        await seated()
