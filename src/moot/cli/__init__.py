@@ -23,8 +23,12 @@ COMMANDS = {
     "log": "history:log",
     "decide": "history:decide",
     "stats": "history:stats",
+    "init": "setup:init",
+    "doctor": "setup:doctor",
     "hook": "hook:hook",
+    "mcp": "mcp:command",
     "comment": "github:command",
+    "completion": "setup:completion",
 }
 
 
