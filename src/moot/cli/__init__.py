@@ -28,6 +28,7 @@ COMMANDS = {
     "hook": "hook:hook",
     "mcp": "mcp:command",
     "comment": "github:command",
+    "slack": "slack:slack",
     "completion": "setup:completion",
 }
 
