@@ -80,7 +80,7 @@ class Reviewed:
             if commit.id in passed and len(commit.parents) == 1:
                 picked = history.pick(self.root, base, self.before(commit), commit.tree)
                 base = picked.tree if picked.clean else base
-        return base
+        return base if self.runs(base, new[-1].tree) is None else new[-1].tree
 
     def same(self, one: str, other: str) -> bool:
         return len(set(resolve(self.root, one, other))) == 1
