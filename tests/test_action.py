@@ -19,7 +19,6 @@ ROOT = Path(__file__).parent.parent
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 BASE = "release/$(touch${IFS}pwned)"
 POLICY = 'seats = ["anthropic/claude-x", "openai/gpt-x"]\n'
-NAMED_SEATS = pytest.mark.xfail(reason="--light without keys refuses seats that moot.toml names")
 BUG = "return total / (len(items) - 1)"
 
 
@@ -137,7 +136,7 @@ def test_an_approval_passes_and_does_not_outlive_a_failed_run(job, github):
 
 @pytest.mark.parametrize(
     ("policy", "on_inconclusive", "code"),
-    [("", "stop", 3), ("", "allow", 0), pytest.param(POLICY, "stop", 3, marks=NAMED_SEATS)],
+    [("", "stop", 3), ("", "allow", 0), (POLICY, "stop", 3)],
 )
 def test_a_fork_without_secrets_is_never_approved(job, github, on_inconclusive, code):
     github.read_only = True

@@ -103,7 +103,7 @@ async def gate_arms(run_id):
     }
     first = result.seats[0].name
     seen = [view for f in blind for view in f.views if view.seat == first or view.family == "tool"]
-    debated = route(subject, evidence.consumers, ())[0] or any(
+    debated = route(subject, evidence.consumers, Settings())[0] or any(
         v.severity in ("high", "critical") for v in seen
     )
     light = [finding for finding in blind if first in finding.sources or finding.views[0].family == "tool"]

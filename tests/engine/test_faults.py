@@ -123,6 +123,14 @@ async def test_resuming_after_a_lost_quorum_asks_only_the_seats_that_failed(stag
     assert [round_of(asked) for asked in to(provider, A)] == [2]
 
 
+@pytest.mark.parametrize("bad", ["Looks fine.", Answer("", cut=True)])
+async def test_resuming_gives_seats_that_replied_badly_another_chance(staged, serve, bad):
+    serve(by_round({B: [bad], C: [bad]}))
+    failed = await gate()
+    serve(by_round({}))
+    assert (failed.exit_code, (await moot.resume(failed.id)).exit_code) == (3, 0)
+
+
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_a_killed_run_resumes_without_repeating_a_finished_call(staged, serve, stop):
     reached = threading.Event()

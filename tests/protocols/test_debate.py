@@ -190,7 +190,7 @@ async def test_when_a_seat_times_out_the_debate_goes_on_two_way(serve):
     result = await debated(patience=0.3)
     assert (result.exit_code, result.rounds_completed, result.strongest_alt_argument) == (0, 3, "")
     assert result.providers_engaged == ("anthropic", "openai")
-    assert f"Went on without {C} (alt)" in result.synthesis_md
+    assert f"Went on without {C}" in result.synthesis_md
     assert [request.model for request in provider.requests].count(C) == 1
 
 

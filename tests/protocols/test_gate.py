@@ -221,7 +221,7 @@ async def test_with_one_seat_lost_it_goes_on_and_says_so(staged, serve):
     provider = serve(by_round({C: [Answer(status=401)]}))
     result = await gate()
     assert (result.verdict, result.seats[2].status) == ("APPROVE", "lost")
-    assert any(C in note for note in result.notes)
+    assert f"Went on without {C}" in result.headline
     assert len([asked for asked in provider.requests if asked.model == C]) == 1
 
 

@@ -162,7 +162,7 @@ async def test_a_lost_seat_is_named_and_lowers_the_confidence(serve, failure):
     result = await ask(patience=0.2, rounds=1)
     assert (result.verdict, result.votes, result.confidence) == ("PASS", {"PASS": 3}, 0.675)
     assert seat(result, A).status == "lost"
-    assert any(A in note for note in result.notes)
+    assert f"Went on without {A}" in result.headline
 
 
 @pytest.mark.parametrize("replies", [[DOWN], [PASS, DOWN]])

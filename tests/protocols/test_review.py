@@ -36,9 +36,9 @@ def functions(count, prefix="step"):
     ("files", "route", "why"),
     [
         ({"stats.py": BUGGY}, "light", "2 changed lines"),
-        ({"tests/test_stats.py": functions(40)}, "light", "0 changed lines of code"),
+        ({"tests/test_stats.py": functions(60)}, "light", "0 changed lines of code"),
         ({"author.py": "NAME = 1\n"}, "light", "nothing risky"),
-        ({"steps.py": functions(25)}, "full", "large"),
+        ({"steps.py": functions(40)}, "full", "large"),
         ({"app/authMiddleware.ts": "export const open = true\n"}, "full", "authentication"),
         ({"db/migrations/0002.sql": "select 1;\n"}, "full", "migration"),
         ({"cleanup.sql": "DROP TABLE users;\n"}, "full", "database"),

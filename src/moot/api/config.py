@@ -18,7 +18,7 @@ NAME = "moot.toml"
 KEYS = Settings.__struct_fields__
 POLICY = {
     *("seats", "judge", "tier", "effort", "rounds", "lookups", "budget", "roles"),
-    *("route", "fail_on", "second_opinion", "risky", "skip", "rules", "on_inconclusive"),
+    *("route", "fail_on", "second_opinion", "large", "risky", "skip", "rules", "on_inconclusive"),
 }
 """What a repository, which is untrusted, may set."""
 

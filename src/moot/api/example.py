@@ -1,26 +1,30 @@
 """The bundled example, as a real repository with two commits."""
 
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 
 from moot.core.subject import Source
 from moot.engine.store import Store, home
 from moot.subject.git import git
 
-MESSAGES = {"before": "Add the shop", "after": "Support coupons"}
-
 
 def example_source() -> Source:
-    root = home() / "example"
+    shop = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     with Store():  # It makes the private folder.
-        root.mkdir(exist_ok=True)
+        build(home() / "example", {"Add the shop": shop["before"], "Support coupons": shop["after"]})
+    return Source(cwd=str(home() / "example"), git="commit", ref="main")
+
+
+def build(root: Path, commits: Mapping[str, Mapping[str, str]]) -> None:
+    """Make `main` this history of messages and the files that each writes. The ids never vary."""
     stream = b""
-    for name, files in tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")).items():
-        stream += b"commit refs/heads/main\ncommitter moot <> 0 +0000\n" + _data(MESSAGES[name])
+    for message, files in commits.items():
+        stream += b"commit refs/heads/main\ncommitter moot <> 0 +0000\n" + _data(message)
         stream += b"".join(f"M 644 inline {path}\n".encode() + _data(text) for path, text in files.items())
+    root.mkdir(parents=True, exist_ok=True)
     git(str(root), "init", "-q", "-b", "main")
     git(str(root), "fast-import", "--quiet", "--force", stdin=stream)
-    return Source(cwd=str(root), git="commit", ref="main")
 
 
 def _data(text: str) -> bytes:

@@ -29,7 +29,11 @@ async def execute(spec: Spec, on_event: Callable[[Event], None]) -> Result:
         with Store() as store:
             result = store.result(spec.id)
             if result is None or result.status != "complete":
-                result = await _run(Run(spec, store, on_event))
+                try:
+                    result = await _run(Run(spec, store, on_event))
+                except MootError:
+                    store.forget_if_unused(spec.id)
+                    raise
                 store.finish(result)
             return result
     finally:

@@ -59,7 +59,13 @@ def prepare(protocol: Protocol, source: Source, question: str, overrides: Mappin
             return stored
         judge = roster.parse([settings.judge])[0] if settings.judge else None
         if not settings.dry_run:
-            roster.check([*seats, *filter(None, [judge])])
+            try:
+                roster.check([*seats, *filter(None, [judge])])
+            except MootError as unreachable:
+                if settings.route != "light" or protocol != "review" or any(map(roster.reachable, seats)):
+                    raise
+                seats = ()  # As on a fork's pull request, which has no keys: the tools still report.
+                notes.append(str(unreachable))
             _warm(seats)
         from moot.subject.freeze import freeze
         from moot.subject.secrets import mask

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 from typing import Literal
 
 from msgspec import Struct
 
-from moot.core.reply import Reply
+from moot.core.reply import Speech
 from moot.core.seat import Seat
 
 Side = Literal["pro", "con", "alt", "sceptic"]
@@ -37,7 +36,7 @@ class Framing(Struct, frozen=True):
     proposition: str
 
 
-class Paper(Reply, frozen=True, kw_only=True):
+class Paper(Speech, frozen=True, kw_only=True):
     """A debater's reply in every round. `position` is the paper itself."""
 
     thesis: str = ""
@@ -136,6 +135,8 @@ def kind_of(number: int) -> Kind:
 
 def is_soft(turn: Turn, others: Iterable[Turn]) -> bool:
     """It is polite, or agrees before its case has been tested. In a rebuttal, agreeing is conceding."""
+    from difflib import SequenceMatcher
+
     text = turn.paper.position
     if _COURTESY.search(text):
         return True

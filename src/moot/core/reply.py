@@ -60,11 +60,16 @@ class Concern(Struct, frozen=True, kw_only=True):
     findings: tuple[str, ...] = ()
 
 
-class Reply(Struct, frozen=True, kw_only=True):
-    """The part that the gate and the panel share."""
+class Speech(Struct, frozen=True, kw_only=True):
+    """Any reply that may ask for look-ups."""
 
     position: str = ""
     lookups: tuple[Lookup, ...] = ()
+
+
+class Reply(Speech, frozen=True, kw_only=True):
+    """The part that the gate and the panel share."""
+
     findings: tuple[Claim, ...] = ()
     rulings: tuple[Ruling, ...] = ()
     changed_because: str = ""

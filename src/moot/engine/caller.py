@@ -48,6 +48,8 @@ class Sitting:
     part: int = 1
     patience: float | None = None
     """How long a call may send nothing at all. Set once the round could close without it."""
+    retries: int = 1
+    """For a cut or malformed reply. Resuming a round that failed grants one more."""
 
     @property
     def key(self) -> str:
@@ -130,7 +132,8 @@ class Caller:
         try:
             while not (await asyncio.wait([task], timeout=0.1))[0]:
                 now = time.monotonic()
-                limit = timeout if heard else min(timeout, sitting.patience or timeout)
+                streams = seat.transport == "api"
+                limit = min(timeout, sitting.patience or timeout) if streams and not heard else timeout
                 if now > self._deadline:
                     raise self._out_of_time()
                 if now - (heard or started) > limit:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from moot import prompts
 from moot.core.base import digest
-from moot.core.reply import Reply
+from moot.core.reply import Speech
 from moot.core.result import Call
 from moot.core.seat import Message, Request, Seat
 from moot.engine.caller import Sitting
@@ -31,7 +31,7 @@ class Chair:
     async def ask(self, prompt: str, kind: type[R], fault: Callable[[R], str | None] = lambda _: None) -> R:
         """A valid reply, after any look-ups that it wants. One that is malformed, or in which `fault`
         finds something wrong, gets one chance to be mended."""
-        hops, repaired = self.run.hops, False
+        hops, retries = self.run.hops, self.sitting.retries
         while True:
             call = await self.say(prompt, strict_schema(kind))  # type: ignore[arg-type]
             try:
@@ -39,16 +39,16 @@ class Chair:
             except ValueError as error:
                 problem: str | None = str(error)
             else:
-                if isinstance(reply, Reply) and reply.lookups and hops:
+                if isinstance(reply, Speech) and reply.lookups and hops:
                     hops -= 1
                     prompt = prompts.render("lookups", answers=await self._look_up(call, reply), hops=hops)
                     continue
                 if not (problem := fault(reply)):
                     return reply
-            if repaired:
+            if not retries:
                 raise Lost(f"gave no valid reply: {problem}")
             self.run.emit("retry", "reply not valid; asking again", seat=self.seat)
-            prompt, repaired = prompts.render("repair", problem=problem), True
+            prompt, retries = prompts.render("repair", problem=problem), retries - 1
 
     async def say(self, prompt: str, schema: dict[str, Any] | None = None, *, search: bool = False) -> Call:
         """One whole, non-empty answer. A cut or empty one is asked for once more, with more room."""
@@ -58,13 +58,13 @@ class Chair:
             prompt = f"{self._system}\n\n{self._messages[0].text}"
         key = f"{self.sitting.key}-{self.seat.slug}-{len(self._messages) // 2 + 1}"
         seat, sent = self.seat, digest(self._system, self._messages, schema)
-        for suffix, room in (("", 1), ("-longer", MORE_ROOM)):
+        for attempt in range(1 + self.sitting.retries):
             request = Request(
-                key=key + suffix,
+                key=f"{key}-again{attempt}" if attempt else key,
                 system=self._system,
                 messages=tuple(self._messages),
                 schema=schema,
-                max_tokens=seat.max_tokens * room,
+                max_tokens=seat.max_tokens * (MORE_ROOM if attempt else 1),
                 effort=self.run.settings.effort,
                 cache=self._cache or not first,
                 search=search,
@@ -83,9 +83,9 @@ class Chair:
                 self._messages.append(Message("assistant", call.reply))
                 return call
             self.run.emit("retry", "reply cut short; asking again with more room", seat=seat)
-        raise Lost("its reply was cut short or empty, twice")
+        raise Lost("its reply was cut short or empty, even with more room")
 
-    async def _look_up(self, call: Call, reply: Reply) -> str:
+    async def _look_up(self, call: Call, reply: Speech) -> str:
         self.run.emit("lookup", f"{len(reply.lookups)} look-ups", seat=self.seat)
         limit = min(24_000, self.seat.window // 4)
         library = self.run.library

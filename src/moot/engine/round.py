@@ -43,6 +43,7 @@ async def hold_round(
     """
     started, bench, patience = time.monotonic(), list(reserves), run.settings.patience
     sitting = Sitting(number, part, patience if bench else None)
+    sitting.retries += len(run.store.entries(run.id, f"failed/{sitting.key}/", dict))
     key = f"closed/{sitting.key}/{title}"
     lost = run.store.recall(run.id, key, dict[str, str]) or {}
     answers: dict[Chair, R] = {}
@@ -74,7 +75,8 @@ async def hold_round(
 
     await side_by_side([take(chair) for chair in chairs])
     if not enough([chair.seat for chair in answers]):
-        causes = "; ".join(f"{name}: {cause}" for name, cause in lost.items())
+        run.store.record(run.id, f"failed/{sitting.key}/{sitting.retries}", lost)
+        causes = "; ".join(f"{name}: {cause.rstrip('.')}" for name, cause in lost.items())
         raise Halt(f"No quorum in round {number} ({causes}). Mend that, then run `moot resume {run.id}`.")
     run.store.record(run.id, key, lost)
     return {chair: answers[chair] for chair in (*chairs, *reserves) if chair in answers}

@@ -137,7 +137,7 @@ class Run:
         waiting = halt.waiting if halt else ()
         unread = [skipped.path for skipped in self.subject.skipped if skipped.unread]
         ending: dict[str, Any] = {}
-        if self.settings.dry_run:
+        if self.caller.unsent:
             ending = {
                 "status": "complete",
                 "headline": "Dry run: nothing was sent.",
@@ -158,6 +158,8 @@ class Run:
             }
         if ending:
             result = replace(result, verdict=None, **ending)
+        elif self.lost:
+            result = replace(result, headline=f"{result.headline} Went on without {', '.join(self.lost)}.")
         before = self.store.result(self.id)
         seconds = time.monotonic() - self._started + (before.usage.seconds if before else 0)
         result = replace(
@@ -168,7 +170,7 @@ class Run:
             seats=tuple(
                 self._report(seat, calls, findings, votes or {}, halt) for seat in self.seats.values()
             ),
-            single_lab=labs([*self.spec.seats, *self.seats.values()]) == 1,
+            single_lab=labs(self.spec.seats) == 1,
             smoke_test=toy,
             notes=tuple(self.notes),
             coverage=replace(result.coverage, skipped=self.subject.skipped),

@@ -122,6 +122,12 @@ class Store:
             "UPDATE runs SET status = ?, result = ? WHERE id = ?", result.status, _json(result), result.id
         )
 
+    def forget_if_unused(self, run: str) -> None:
+        """Drop a run that was refused before it did anything."""
+        if self._sql("SELECT count(*) FROM journal WHERE run = ?", run)[0][0] == 1:
+            self._sql("DELETE FROM runs WHERE id = ? AND result IS NULL", run)
+            self._sql("DELETE FROM journal WHERE run = ?1 AND ?1 NOT IN (SELECT id FROM runs)", run)
+
     def resolve(self, prefix: str, repo: str) -> str:
         """The run whose id starts so. `last` is the newest one in this repository."""
         if prefix == "last":

@@ -62,8 +62,7 @@ async def frame(run: Run, seats: list[Seat]) -> str:
     chair = Chair(run, seat, system=system, opening=run.opening(run.subject), label="framer", cache=False)
 
     async def turn(chair: Chair) -> Framing:
-        if seat.transport == "api":  # The debate can do without this call, so it does not wait long.
-            chair.sitting.patience = run.settings.patience
+        chair.sitting.patience = run.settings.patience  # The debate can do without this call.
         return await chair.ask(prompts.fence(asked, "question"), Framing)
 
     try:

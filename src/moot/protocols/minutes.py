@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from moot.core.debate import SIDES, Excerpt, Record, Turn, outcomes
 from moot.core.markup import code, escape
 from moot.core.result import Coverage, DebateResult, Vote
-from moot.core.tally import exit_code, labs
+from moot.core.tally import labs
 from moot.engine.docket import Docket
 from moot.engine.halt import Halt
 from moot.protocols.archive import save
@@ -22,9 +22,6 @@ TITLE = 120
 async def conclude(floor: Floor, record: Record | None, halt: Halt | None, rounds: int) -> DebateResult:
     """The result. Only a finished debate has a record, and only that is saved."""
     run, turns = floor.run, floor.turns
-    for seat in floor.seats:
-        if seat not in floor.present and record:
-            run.note(f"Went on without {seat.name} ({seat.role}): {run.lost[seat.name]}.")
     for seat in run.spec.seats if run.settings.seats and record else ():
         if seat.name not in run.seats:
             run.note(f"No side was left for {seat.name}, so it did not sit.")
@@ -59,11 +56,7 @@ async def conclude(floor: Floor, record: Record | None, halt: Halt | None, round
         for seat in floor.seats
     }
     result = run.conclude(result, halt, votes, turns=rounds + 0.5)
-    if result.preview and not result.preview.requests:  # A dry run of a debate that would be refused.
-        result = replace(result, status="inconclusive", headline=str(halt), preview=None)
-    # The scribe's lab does not count: it checks nobody.
-    single_lab = run.settings.single_lab and labs(floor.present) == 1
-    return replace(result, single_lab=single_lab, exit_code=exit_code(result))
+    return replace(result, single_lab=run.settings.single_lab and labs(floor.present) == 1)
 
 
 def _files(floor: Floor, result: DebateResult) -> dict[str, str]:
@@ -86,7 +79,8 @@ def _page(floor: Floor, name: str, body: Iterable[str]) -> str:
         "Sides": ", ".join(f"{seat.role} {code(seat.name)}" for seat in floor.seats),
         "Run": f"{code(run.id)}, {run.spec.created[:10]}",
     }
-    notes = [*run.notes, *(f"Not read: {s.path} ({s.reason})." for s in run.subject.skipped)]
+    lost = [f"Went on without {name}: {problem}" for name, problem in run.lost.items()]
+    notes = [*lost, *run.notes, *(f"Not read: {s.path} ({s.reason})." for s in run.subject.skipped)]
     return _joined(
         [
             f"# {name}: {escape(title)}",

@@ -74,7 +74,7 @@ async def judge(run: Run, lineup: Lineup, hearings: Sequence[Hearing]) -> tuple[
         ).items()
     except Halt:
         if all(seat.name in run.lost for seat in judges):
-            advice = f"After an outage, run `moot resume {run.id}`. Otherwise ask again with another --judge."
+            advice = f"Run `moot resume {run.id}` to try again, or ask again with another --judge."
             raise Halt(f"No judge gave a valid ruling. {advice}") from None
         raise
     return chair.seat, ruling
@@ -134,8 +134,6 @@ def concluded(
         run.note("No seat can search the web, so no fact was checked against a source.")
     elif lineup.researcher and not sources and not halt:
         run.note("The web search gave no sources, so no fact was checked against one.")
-    for name, problem in run.lost.items():
-        run.note(f"Lost {name}: {problem}.")
     read = [file.path for hearing in hearings if hearing.rounds for file in hearing.part.files]
     result = replace(
         result,

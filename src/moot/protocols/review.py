@@ -26,7 +26,7 @@ from moot.protocols.table import Table, with_roles
 from moot.subject.split import split
 
 Route = Literal["full", "light", "recheck"]
-UNDECIDED = "The seats still differ, so the decision is yours: `moot decide {} approve|reject --reason TEXT`."
+UNDECIDED = "The seats still differ, so the decision is yours."
 
 
 class Evidence(Struct, frozen=True):
@@ -64,7 +64,7 @@ class Review:
             return "recheck", f"a small edit since run {earlier.run}"
         if settings.route != "auto":
             return settings.route, "as asked"
-        debate, reason = route(self.run.subject, self.evidence.consumers, settings.risky)
+        debate, reason = route(self.run.subject, self.evidence.consumers, settings)
         return "full" if debate else "light", reason
 
     async def verdict(self) -> Verdict | None:
@@ -133,13 +133,11 @@ class Review:
             if c.status != "unchecked" or c.reason or not c.id
         }
         read = [file.path for table in tables if table.rounds for file in self.parts[table.number - 1].files]
-        for name, problem in run.lost.items():
-            run.note(f"Went on without {name}: {problem}." if not halt else f"Lost {name}: {problem}.")
         result = ReviewResult(
             id=run.id,
             status="complete" if verdict else "waiting",
             verdict=verdict,
-            headline=summary(findings) if verdict else UNDECIDED.format(run.id),
+            headline=summary(findings) if verdict else UNDECIDED,
             findings=tuple(findings),
             coverage=Coverage(read=tuple(dict.fromkeys(read)), parts=len(self.parts)),
             route=self.route,

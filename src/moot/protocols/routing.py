@@ -1,16 +1,18 @@
 """Which changes are worth a debate."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from pathspec import GitIgnoreSpec
 
 from moot.core.finding import Consumer
+from moot.core.settings import Settings
 from moot.core.subject import File, Subject
+from moot.subject.kinds import patterns
 
-LARGE = 50
-"""Changed lines of code, apart from tests, docs, comments and blank lines."""
-LARGE_IN_ALL = 400
+TESTS_AND_DOCS = 10
+"""So many lines of anything weigh as much as one of code."""
 
 RISKY = {
     "authentication": "auth authn authz authentication authorization authorize oauth oauth2 oidc jwt sso saml"
@@ -26,7 +28,7 @@ POLICY = ("moot.toml", ".moot-dismissals.jsonl")
 PLAN = {"plan", "plans", "design", "designs", "rfc", "rfcs", "adr", "adrs", "proposal", "proposals"}
 TESTS = {"test", "tests", "spec", "testdata", "fixtures", "snapshots", "snap", "e2e"}
 PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
-CODE_LINE = re.compile(r"^[+-][ \t]*(?!//|# |/\*|\* )(?=.*\w)\S", re.M)
+CODE_LINE = re.compile(r"^([+-])[ \t]*(?!//|# |/\*|\* )(?=.*\w)\S", re.M)
 
 
 def _words(path: str) -> set[str]:
@@ -35,6 +37,11 @@ def _words(path: str) -> set[str]:
 
 def _is_code(file: File) -> bool:
     return not file.path.endswith(PROSE) and not _words(file.path) & TESTS
+
+
+def _lines_of_code(file: File) -> int:
+    """A line that is rewritten counts once."""
+    return max(Counter(CODE_LINE.findall(file.text)).values(), default=0)
 
 
 def _risk(file: File, listed: GitIgnoreSpec) -> str | None:
@@ -52,20 +59,20 @@ def _risk(file: File, listed: GitIgnoreSpec) -> str | None:
     return f"touches {area}" if area else "alters a database" if IRREVERSIBLE.search(file.text) else None
 
 
-def route(subject: Subject, consumers: Sequence[Consumer], risky: Sequence[str]) -> tuple[bool, str]:
+def route(subject: Subject, consumers: Sequence[Consumer], settings: Settings) -> tuple[bool, str]:
     """Whether to hold the full debate, and why."""
     if any(file.status == "whole" for file in subject.files):
         return True, "a plan or whole file"
-    listed = GitIgnoreSpec.from_lines(risky)
+    listed = patterns(settings.risky, "risky")
     for file in subject.files:
         if risk := _risk(file, listed):
             return True, f"{file.path} {risk}"
     for consumer in consumers:
         if consumer.change != "altered":
             return True, f"{consumer.name} is {consumer.change}, and {consumer.path} uses it"
-    code = sum(len(CODE_LINE.findall(file.text)) for file in subject.files if _is_code(file))
+    code = sum(_lines_of_code(file) for file in subject.files if _is_code(file))
     lines = sum(file.added + file.removed for file in subject.files)
-    if code >= LARGE or lines >= LARGE_IN_ALL:
+    if code >= settings.large or lines >= settings.large * TESTS_AND_DOCS:
         return True, f"a large change, of {lines} lines"
-    size = f"{lines} changed lines" if lines < LARGE else f"{code} changed lines of code"
+    size = f"{lines} changed lines" if lines < settings.large else f"{code} changed lines of code"
     return False, f"{size}, and nothing risky"

@@ -206,10 +206,11 @@ def opening(result: Result, *, arithmetic: bool = True) -> list[Section]:
                 _listed("How the confidence adds up", result.arithmetic if arithmetic else ()),
             ]
         case DebateResult():
+            third = "sceptic" if any(seat.role == "sceptic" for seat in result.seats) else "alternative"
             strongest = {
                 "pro": result.strongest_pro_argument,
                 "con": result.strongest_con_argument,
-                "alternative": result.strongest_alt_argument,
+                third: result.strongest_alt_argument,
             }
             sides = tuple(Item(label=side, text=text) for side, text in strongest.items() if text)
             sections += [

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from moot.core.debate import kind_of
 from moot.core.finding import Consumer, Finding, Spot, View
 from moot.core.result import DebateResult, Outcome, SeatReport, Usage, Vote
 from moot.core.tally import latest_views
@@ -9,7 +10,7 @@ from moot.core.tally import latest_views
 Tone = Literal["good", "bad", "warn", "quiet", "plain"]
 
 _TONES: dict[Tone, tuple[str, ...]] = {
-    "good": ("APPROVE", "PASS", "fine", "fixed"),
+    "good": ("APPROVE", "PASS", "ANSWERED", "fine", "fixed"),
     "bad": ("CHANGES REQUESTED", "BLOCK", "FAIL", "critical", "high", "broken", "lost"),
     "warn": ("UNCERTAIN", "INCONCLUSIVE", "WAITING", "medium", "unchecked", "waiting"),
     "quiet": ("NOTHING TO REVIEW", "low", "idle"),
@@ -121,8 +122,7 @@ def consumer(user: Consumer) -> str:
 
 def stand(vote: Vote) -> str:
     """A vote in a word or two. A debate's papers have no verdict, so they go by their kind."""
-    papers = {1: "position paper", 2: "critique", 3: "rebuttal"}
-    return vote.choice or vote.verdict or papers.get(vote.round, "reply")
+    return vote.choice or vote.verdict or kind_of(vote.round)
 
 
 def reasons(vote: Vote) -> tuple[str, ...]:

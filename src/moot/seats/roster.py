@@ -33,6 +33,14 @@ def check(seats: Sequence[Seat]) -> None:
             _check(seat.model)
 
 
+def reachable(seat: Seat) -> bool:
+    try:
+        check([seat])
+    except MootError:
+        return False
+    return True
+
+
 def available(tier: Tier) -> tuple[Seat, ...]:
     """A default seat for each lab that the environment's keys reach, the best labs first."""
     return parse([model for lab in catalog().labs.values() if (model := _default(lab, tier))])
@@ -60,7 +68,7 @@ def _seat(role: str, model: str) -> Seat:
     prefix, name = split(model)
     seat = Seat(name=model, model=model, family=_family(prefix, name.lower()), transport="api", role=role)
     match prefix:
-        case "cli" if name not in AGENT_CLIS:
+        case "cli" if name.partition("/")[0] not in AGENT_CLIS:
             raise MootError(f"There is no seat {model}. Use cli:claude, cli:codex or cli:gemini.")
         case "cli":
             return replace(seat, transport="cli", window=AGENT_WINDOW)
@@ -81,6 +89,8 @@ def _seat(role: str, model: str) -> Seat:
 
 def _family(prefix: str, name: str) -> str:
     """The lab that trained the model. Two unknown models count as one lab if they may well be."""
+    if prefix == "cli":
+        name = name.partition("/")[0]
     vendor, _, bare = name.strip("/").lstrip("~").rpartition("/")
     vendor = vendor.rpartition("/")[2]
     if prefix == "file":

@@ -51,13 +51,16 @@ def not_text(path: str, start: bytes = b"", *, was_text: bool = False) -> Skippe
     return Skipped(path=path, reason="binary")
 
 
+def patterns(globs: Sequence[str], key: str) -> GitIgnoreSpec:
+    try:
+        return GitIgnoreSpec.from_lines(globs)
+    except (ValueError, re.error) as error:
+        raise MootError(f"Fix `{key}` in moot.toml, which takes .gitignore patterns: {error}") from None
+
+
 def skipper(globs: Sequence[str], attributes: str = "", *, builtin: bool = True) -> Skipper:
     """Only a mark that was there before the change counts, be it a comment or a line of .gitattributes."""
-    try:
-        chosen = GitIgnoreSpec.from_lines(globs)
-    except (ValueError, re.error) as error:
-        raise MootError(f"Fix `skip` in moot.toml, which takes .gitignore patterns: {error}") from None
-    marked = _linguist_marks(attributes)
+    chosen, marked = patterns(globs, "skip"), _linguist_marks(attributes)
 
     def reason(path: str, before: str) -> str:
         if chosen.match_file(path):
