@@ -18,6 +18,7 @@ from moot.core.tally import labs
 from moot.engine.schema import parse, strict_schema
 from moot.engine.store import Store, home
 from moot.seats import roster
+from moot.seats.api import warm
 from moot.seats.base import SeatError
 from moot.seats.connect import connect
 from moot.subject import repository, revisions
@@ -54,6 +55,7 @@ async def examine(named: Sequence[str] = (), timeout: float = 60) -> list[Check]
         seats = _seats(settings)
     except MootError as error:
         return [*checks, _failed("seats", error)]
+    await asyncio.to_thread(warm, seats)  # Importing the SDKs is no part of a seat's time.
     checks += await asyncio.gather(*(_try(seat, timeout) for seat in seats))
     if labs(seats) == 1 and not named:
         checks.append(Check("labs", "note", "One lab only. Add another lab's key for a second opinion."))
@@ -103,7 +105,7 @@ async def _try(seat: Seat, timeout: float) -> Check:
         if seat.transport == "local":
             from moot.seats import local
 
-            [seat], _ = await asyncio.to_thread(local.prepare, [seat])
+            seat = (await asyncio.to_thread(local.prepare, [seat]))[0][0]
         started = time.monotonic()
         text = await _ping(seat, timeout)
     except (MootError, SeatError) as error:

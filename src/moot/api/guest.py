@@ -30,8 +30,8 @@ def with_guest(
     if not isinstance(usual, Spec):
         return dict(options)
     if protocol == "review":
-        # A light review, or the recheck of an earlier one, could rest on the guest's word alone.
-        seats, terms = list(usual.seats), {"route": "full", "fresh": True}
+        # A light review could rest on the guest's word alone.
+        seats, terms = list(usual.seats), {"route": "full"}
     elif protocol == "ask":
         lineup = line_up(usual)
         seats, terms = lineup.seats, {"judge": lineup.judges[0].model}

@@ -71,8 +71,8 @@ def write_seats(path: Path, seats: Sequence[str]) -> None:
     config._parse(data, str(path))
     document, kept = tomlkit.parse(decode(data) or ""), ""
     if "seats" in document:
-        before = document.item("seats").as_string()
-        kept = "".join(f"# {line}\n" for line in f"Before: seats = {before}".split("\n"))
+        before = f"Before: seats = {document['seats'].as_string()}"
+        kept = "".join(f"# {line}\n" for line in before.split("\n"))
     document["seats"] = list(seats)
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}")

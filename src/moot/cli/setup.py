@@ -124,7 +124,7 @@ def completion(context: click.Context, shell: str) -> int:
     \b
     bash, in ~/.bashrc:    eval "$(moot completion bash)"
     zsh, after compinit:   eval "$(moot completion zsh)"
-    fish, once:            moot completion fish > ~/.config/fish/completions/moot.fish
+    fish, in config.fish:  moot completion fish | source
     """
     from click.shell_completion import shell_complete
 

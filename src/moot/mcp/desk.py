@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -69,7 +70,7 @@ class Desk:
         job.task = asyncio.create_task(work(job))
         self._jobs.add(job)
         # One that ends without a run stays until it is collected, since the store knows nothing of it.
-        job.task.add_done_callback(lambda _: job.handle.run and self._jobs.discard(job))
+        job.task.add_done_callback(lambda _: self._jobs.discard(job) if job.handle.run else None)
         return job
 
     async def _start(self, job: Job, call: tools.Review | tools.Ask | tools.Debate) -> Result:
@@ -109,11 +110,13 @@ class Desk:
         return self._resume(handle) if call.resume or (can_move and not handle.cancelled) else None
 
     async def _answer(self, call: tools.Answer) -> Job:
+        text = await asyncio.to_thread(turns.masked, call.reply)
+        # Nothing is awaited from here on, so two replies cannot both find the turn waiting.
         handle = self._workspace.handle(call.id)
         result = None if handle.cancelled or self._job(call.id) else _result(handle)
         if not (turn := result and turns.waiting(result, handle.seat).get(call.turn)):
             raise MootError(f"Turn {call.turn!r} is not waiting for you. Call `result` to see what is.")
-        await asyncio.to_thread(turns.write, turn, call.reply)
+        Path(turn.reply).write_text(text, encoding="utf-8")
         return self._resume(handle)
 
     async def _cancel(self, id: str) -> Reply:

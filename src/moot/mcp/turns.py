@@ -21,7 +21,8 @@ def waiting(result: Result, seat: str) -> dict[str, Waiting]:
 
 
 def answered(turn: Waiting) -> bool:
-    return Path(turn.reply).exists()
+    reply = Path(turn.reply)
+    return reply.exists() and reply.stat().st_size > 0
 
 
 def shown(id: str, turn: Waiting, page: int | None) -> dict[str, Any]:
@@ -40,10 +41,5 @@ def _prompt(path: str) -> str:
     return Path(path).read_text(encoding="utf-8").rpartition("\n\n# Your reply\n")[0]
 
 
-def write(turn: Waiting, reply: dict[str, Any]) -> None:
-    text = mask(msgspec.json.encode(reply).decode())
-    try:
-        with Path(turn.reply).open("x", encoding="utf-8") as file:
-            file.write(text)
-    except FileExistsError:
-        raise MootError("That turn has been answered. Call `result` for the next.") from None
+def masked(reply: dict[str, Any]) -> str:
+    return mask(msgspec.json.encode(reply).decode())
