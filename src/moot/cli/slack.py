@@ -4,11 +4,11 @@ import contextlib
 import math
 import re
 from collections.abc import Callable
-from importlib.util import find_spec
 from typing import Any
 
 import click
 
+from moot.api.setup import missing_extra
 from moot.cli.options import F, overrides_from
 from moot.core.base import MootError
 from moot.slack.manifest import MANIFEST
@@ -88,8 +88,8 @@ def slack(manifest: bool, **options: Any) -> int:
     if manifest:
         click.echo(MANIFEST, nl=False)
         return 0
-    if not (find_spec("slack_bolt") and find_spec("aiohttp")):
-        raise MootError("The Slack bot needs the `slack` extra. In moot's checkout: pip install '.[slack]'")
+    if fix := missing_extra("slack"):
+        raise MootError(fix)
     import asyncio
     import logging
 

@@ -42,7 +42,7 @@ log = logging.getLogger(__name__)
 async def serve(policy: Policy, options: Mapping[str, Any]) -> None:
     """Answer in Slack until cancelled."""
     bot_token, app_token = map(_token, TOKENS)
-    cap = await asyncio.to_thread(_rehearse, options)
+    cap = await _rehearse(options)
     client = AsyncWebClient(
         bot_token,
         base_url=os.environ.get("SLACK_API_URL") or AsyncWebClient.BASE_URL,
@@ -113,7 +113,7 @@ async def _accepted(name: str, call: Awaitable[T]) -> T:
         ) from None
 
 
-def _rehearse(options: Mapping[str, Any]) -> Charge:
+async def _rehearse(options: Mapping[str, Any]) -> Charge:
     """Fail now on what would fail every question, and load what would delay an acknowledgement.
     Returns the most that one question may spend."""
     spec = api.prepare("ask", Source(cwd=None), "Ready?", {**options, "dry_run": True, "fresh": True})
@@ -123,5 +123,6 @@ def _rehearse(options: Mapping[str, Any]) -> Charge:
         raise MootError("Nobody in Slack can answer for a file: seat. Name other models with --seat.")
     roster.check(seats)
     warm(seats)
+    await api.finish(spec)
     ledger.first_sight("start")
     return Charge(spec.settings.budget, spec.settings.token_budget)

@@ -67,7 +67,8 @@ class Bot:
                 return
             self.policy.check(user, request.channel, self.workspace)
             if request.text.casefold() in ("", "help"):
-                return await self._whisper(request, HELP)
+                await self._whisper(request, HELP)
+                return
             # A slash command leaves no message of its own, so the answer names who asked.
             await self._answer(request, "" if request.message else user.get("real_name") or request.user)
         except Refusal as refusal:
@@ -93,9 +94,11 @@ class Bot:
                     result = prepared
             finally:
                 ledger.settle(grant, run)
-            outcome = wording.joined(wording.summary(result), *result.notes, wording.receipt(result))
+            result = _less_unread(result, reading.files)
+            lost = (f"{seat.name}: {seat.problem}" for seat in result.seats if seat.problem)
+            outcome = wording.joined(wording.summary(result), *lost, wording.receipt(result))
             log.info("Answered %s in %s: %s", request.user, request.channel, plain(outcome))
-            await reply.conclude(_less_unread(result, reading.files), asker)
+            await reply.conclude(result, asker)
         except asyncio.CancelledError:
             if reply:
                 await reply.tell(INTERRUPTED)

@@ -32,11 +32,9 @@ def cause(error: BaseException) -> str:
 class Reply:
     def __init__(self, client: AsyncWebClient, channel: str, ts: str) -> None:
         self._client, self._channel, self._ts = client, channel, ts
-        self._writing = asyncio.Lock()
 
     async def show(self, message: Message) -> None:
-        async with self._writing:
-            await self._client.chat_update(channel=self._channel, ts=self._ts, **message)
+        await self._client.chat_update(channel=self._channel, ts=self._ts, **message)
 
     async def tell(self, words: str, *details: str) -> None:
         """A notice, whose failure must not end the run."""
@@ -59,6 +57,7 @@ class Reply:
         error, so they are only counted."""
         stage, changed = "starting", asyncio.Event()
         seats: dict[str, str] = {}
+        update: asyncio.Task[None] | None = None
 
         def on_event(event: Event) -> None:
             nonlocal stage
@@ -72,14 +71,15 @@ class Reply:
             changed.set()
 
         async def keep_up() -> None:
+            nonlocal update
             while await changed.wait():
                 async with turn:
                     changed.clear()
                     tally = Counter(seats.values())
                     answered = f"{tally['answered']} of {len(seats)} answered" if seats else ""
                     state = joined(stage, answered, f"{tally['lost']} lost" if tally["lost"] else "")
-                    # An update that is on its way keeps the lock, so it cannot land after the result.
-                    await asyncio.shield(self.tell("Working on it…", question, state))
+                    update = asyncio.create_task(self.tell("Working on it…", question, state))
+                    await asyncio.shield(update)
                     await asyncio.sleep(PAUSE)
 
         task = asyncio.create_task(keep_up())
@@ -87,3 +87,5 @@ class Reply:
             yield on_event
         finally:
             task.cancel()
+            if update:
+                await update  # If it is still on its way, it must not land after the result.
