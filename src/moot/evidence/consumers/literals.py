@@ -10,6 +10,7 @@ from moot.evidence.consumers.names import (
     LIKELY,
     POSSIBLE,
     UNRELATED,
+    WORD,
     Mention,
     Name,
     Use,
@@ -70,15 +71,14 @@ def changed(edits: Sequence[Edit]) -> Iterator[Name]:
     for edit in live:
         if not edit.removed:
             continue
-        old, new = declared(edit.old_path, edit.before), declared(edit.path, edit.after)
+        old = _declared(edit.old_path, edit.removed) | _labels(edit.before)
+        new = _declared(edit.path, edit.added) | _labels(edit.after)
         for text, kind in old.items():
             if text in new or text.lstrip("-") not in edit.removed:
                 continue
-            if kind not in ("label", "column") and _pattern(text).search(edit.after):
+            if kind != "label" and text in edit.after and _pattern(text).search(edit.after):
                 continue
-            successor = closest(
-                text, (t for t in new.keys() - old.keys() if new[t] == kind and t in edit.added)
-            )
+            successor = closest(text, (t for t in new.keys() - old.keys() if new[t] == kind))
             yield named(text, kind, origin=edit.old_path, successor=successor)
     for edit in edits:
         if role(edit.path) != "doc" and not is_test(edit.path):
@@ -97,19 +97,24 @@ def named(text: str, kind: str, *, origin: str = "", successor: str = "") -> Nam
     )
 
 
-def declared(path: str, text: str) -> dict[str, str]:
-    """Each outward name in a file, and its kind."""
+def _declared(path: str, text: str) -> dict[str, str]:
+    """Each outward name in these lines, and its kind."""
     found: dict[str, str] = {}
     for line in text.split("\n"):
         if len(line) < 500 and not is_comment(line):
             found |= {
                 name: kind for name, kind in _in_line(path, line) if kind != "string" or name not in found
             }
-    for block in _SERVICES.findall(text):
-        indent = re.search(r"(?m)^( +)\w", block)
-        found |= dict.fromkeys(re.findall(rf"(?m)^{indent[1]}([\w.-]+):", block) if indent else (), "label")
-    found |= {plist or container: "label" for plist, container in _LABEL.findall(text)}
     return {name: kind for name, kind in found.items() if re.search(r"[A-Za-z]{2}", name)}
+
+
+def _labels(text: str) -> dict[str, str]:
+    """The services of a compose file or a launchd job."""
+    labels = [plist or container for plist, container in _LABEL.findall(text)]
+    for block in _SERVICES.findall(text):
+        if indent := re.search(r"(?m)^( +)\w", block):
+            labels += re.findall(rf"(?m)^{indent[1]}([\w.-]+):", block)
+    return {label: "label" for label in labels if WORD.search(label)}
 
 
 def _in_line(path: str, line: str) -> Iterator[tuple[str, str]]:

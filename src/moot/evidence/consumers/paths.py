@@ -42,10 +42,13 @@ def changed(moves: Mapping[str, str], remaining: Collection[str] | None) -> Iter
 
 
 def _name(old: str, kind: str, new: str) -> Iterator[Name]:
-    stem = posixpath.basename(old if kind == "folder" else posixpath.splitext(old)[0])
-    if needle := re.sub(r"^\W+|\W+$", "", stem):
+    if needle := re.sub(r"^\W+|\W+$", "", _stem(old, kind)):
         change = "renamed" if new else "removed"
         yield Name(text=old, needle=needle, kind=kind, change=change, origin=old, successor=new)
+
+
+def _stem(path: str, kind: str) -> str:
+    return posixpath.basename(path if kind == "folder" else posixpath.splitext(path)[0])
 
 
 def _folders(path: str) -> Iterator[str]:
@@ -63,7 +66,8 @@ def resolve(reference: str, path: str) -> str:
 
 
 def uses(name: Name, mentions: Sequence[Mention], site: Site) -> Iterator[Use]:
-    around = re.compile(rf"([\w./:@-]*?)(?<![\w-]){re.escape(name.needle)}(?![\w-])((?:\.\w+)*)")
+    stem = re.escape(_stem(name.text, name.kind))
+    around = re.compile(rf"(?<![\w./:@-])([\w./:@-]*?)(?<![\w-]){stem}(?![\w-])((?:\.\w+)*)")
     for mention in mentions:
         text = re.sub(
             r"^\s*from (\.*)([\w.]*) import \(?(?:\w+, )*?(?=" + re.escape(name.needle) + r"\b)",
@@ -87,9 +91,8 @@ def _sureness(name: Name, match: re.Match[str], mention: Mention, site: Site) ->
     old, path = name.text, mention.path
     extension = suffix(old) if name.kind == "path" else ""
     stem_path = old[: len(old) - len(extension)]
-    if stem_path.endswith(lead + name.needle) and lead == ".":  # a dotfile
-        lead = ""
-    spelt = bool(extension) and ending.lower() == extension
+    stem = posixpath.basename(stem_path)
+    spelt = name.kind == "path" and ending.lower() == extension and "." in posixpath.basename(old)
     peer = language(path) is not None and (name.kind == "folder" or language(path) == language(old))
     importing = peer and bool(_IMPORTING.match(mention.text))
     dotted = not spelt and "/" not in lead and lead.endswith((".", ":"))
@@ -103,16 +106,16 @@ def _sureness(name: Name, match: re.Match[str], mention: Mention, site: Site) ->
         return UNRELATED
 
     def exists(run: str) -> bool:
-        return not site.checkout and f"/{run}{extension if spelt else ''}/" in site.listing
+        return site.has(run + extension if spelt else run)
 
     if lead.startswith(".") and (importing or lead.startswith(("./", "../"))) and not site.checkout:
-        target = resolve(lead + name.needle, path)
+        target = resolve(lead + stem, path)
         if target in (stem_path, stem_path.removesuffix("/index")):
             return UNRELATED if exists(stem_path) else CERTAIN
         if importing or exists(target):
             return UNRELATED
 
-    said = [s for s in re.split(r"\.|::?" if dotted else "/", lead + name.needle) if WORD.search(s)]
+    said = [s for s in re.split(r"\.|::?" if dotted else "/", lead + stem) if WORD.search(s)]
     segments = stem_path.split("/")
     shared = len(posixpath.commonprefix([said[::-1], segments[::-1]]))
     if not shared or exists("/".join(said[-shared - 1 :])):
@@ -128,7 +131,11 @@ def _sureness(name: Name, match: re.Match[str], mention: Mention, site: Site) ->
         beside = posixpath.dirname(old) in ("", posixpath.dirname(path))
         if not agrees:
             return POSSIBLE if is_distinctive(name.needle) else FAINT
-        return CERTAIN if beside and len(said) == 1 and not site.checkout else LIKELY
+        if site.checkout:
+            return LIKELY
+        if beside and len(said) == 1:  # A program may mean a file that it makes or finds when it runs.
+            return CERTAIN if language(path) in (None, "bash") else LIKELY
+        return POSSIBLE if language(path) else LIKELY
     if importing and agrees:
         near = posixpath.dirname(old) in ("", "src", posixpath.dirname(path), module(path))
         declared = language(path) == "python" or re.search(rf"\bmod {name.needle};", mention.text)
@@ -145,6 +152,6 @@ def _as_label(name: Name, match: re.Match[str], site: Site) -> float:
     """A unit file's stem is the service's label: `sync.service`, `com.acme.sync.plist`."""
     if suffix(name.text) not in (".service", ".timer", ".socket", ".plist") or match[1] or match[2]:
         return UNRELATED
-    if not site.checkout and f"/{posixpath.basename(name.text)}/" in site.listing:
+    if site.has(posixpath.basename(name.text)):
         return UNRELATED
     return LIKELY if is_distinctive(name.needle) else POSSIBLE

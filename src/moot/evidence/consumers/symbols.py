@@ -102,10 +102,11 @@ def uses(name: Name, mentions: Sequence[Mention], site: Site) -> Iterator[Use]:
         by_file[mention.path].append(mention)
     peers = [m for m in mentions if language(m.path) == language(name.origin) and not is_comment(m.text)]
     definers = {m.path for m in peers if defining.search(m.text)}
-    if name.kind == "field":  # `name=` and `name:` are how a field is used
-        definers = {m.path for m in peers if re.search(rf"(def|fn|func|get) {word}\b|self\.{word} =", m.text)}
-    rivals = definers - {name.origin}
-    unique = is_distinctive(name.text) and not rivals
+    rivals = definers
+    if name.kind == "field":  # `name=`, `name:` and `name T` may use a field, or declare another
+        definers = definers | {m.path for m in peers if re.match(rf"\s*{word}\s+[\w*\[]", m.text)}
+        rivals = {m.path for m in peers if re.search(rf"(def|fn|func|get) {word}\b|self\.{word} =", m.text)}
+    unique = is_distinctive(name.text) and rivals <= {name.origin}
     gone = name.change != "altered"
     for path, lines in by_file.items():
         if path == name.origin and not gone and not site.checkout:
@@ -118,7 +119,7 @@ def uses(name: Name, mentions: Sequence[Mention], site: Site) -> Iterator[Use]:
                 yield Use(name, mention, FAINT if unique and gone else UNRELATED, False, site.checkout)
                 continue
             judge = _member if name.owner else _top_level
-            sureness = judge(name, mention, site, unique=unique, shadowed=path in definers)
+            sureness = judge(name, mention, site, unique=unique, shadowed=path in rivals)
             stale = gone and (not definers or (sureness == CERTAIN and _only_from_origin(name, definers)))
             if stale and sureness >= LIKELY and not _is_code(name, mention, site):
                 sureness = LIKELY if re.search(rf"[\"'][\w.:]*{word}[\"']", mention.text) else FAINT

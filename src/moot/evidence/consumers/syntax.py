@@ -64,6 +64,7 @@ def imports(text: str) -> dict[str, str]:
     }
 
 
+@lru_cache(maxsize=8)
 def code_lines(path: str, text: str, word: str) -> set[int] | None:
     """The lines where the word is an identifier, not in a comment or string. None without a grammar."""
     if not (language := grammar(path)):
@@ -74,7 +75,6 @@ def code_lines(path: str, text: str, word: str) -> set[int] | None:
     }
 
 
-@lru_cache(maxsize=8)
 def _parse(text: str, language: str) -> "SgNode":
     from ast_grep_py import SgRoot
 

@@ -1,0 +1,1 @@
+"""The consumer finder on real history. Run `python -m benchmarks.consumers --help`."""
