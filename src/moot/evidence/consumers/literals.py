@@ -45,7 +45,8 @@ _SQL_COLUMN = re.compile(
     re.IGNORECASE,
 )
 _MIGRATION = re.compile(
-    r"(?:drop|rename)\s+(?P<sql>column|table)\s+(?:if exists\s+)?[\"`]?(?P<old>\w+)[\"`]?(?:\s+to\s+[\"`]?(?P<new>\w+))?"
+    r"(?:drop|rename)\s+(?P<sql>column|table)\s+(?:if exists\s+)?[\"`]?(?P<old>\w+)[\"`]?"
+    r"(?:\s+to\s+[\"`]?(?P<new>\w+))?"
     r"|(?:drop|remove|rename)_column\W+\w+\W+(?P<orm>\w+)",
     re.IGNORECASE,
 )

@@ -11,6 +11,7 @@ from moot.evidence.consumers.names import (
     POSSIBLE,
     UNRELATED,
     WORD,
+    Change,
     Mention,
     Name,
     Use,
@@ -43,7 +44,7 @@ def changed(moves: Mapping[str, str], remaining: Collection[str] | None) -> Iter
 
 def _name(old: str, kind: str, new: str) -> Iterator[Name]:
     if needle := re.sub(r"^\W+|\W+$", "", _stem(old, kind)):
-        change = "renamed" if new else "removed"
+        change: Change = "renamed" if new else "removed"
         yield Name(text=old, needle=needle, kind=kind, change=change, origin=old, successor=new)
 
 

@@ -118,10 +118,8 @@ def _describe(node: "SgNode", owner: str, language: str) -> Definition:
     kind = next((k for k, pattern in _KINDS.items() if pattern.search(callable_node.kind())), None)
     text = node.text()
     body = callable_node.field("body") or (None if kind else value or node.field("right"))
-    if kind == "class":
-        signature = text.partition("\n")[0]
-    else:
-        signature = text.removesuffix(body.text()) if body else text
+    head = text.removesuffix(body.text()) if body else text
+    signature = text.partition("\n")[0] if kind == "class" else head
     exported = language != "typescript" or any(a.kind() == "export_statement" for a in node.ancestors())
     return Definition(
         kind or ("field" if owner else "constant"),
