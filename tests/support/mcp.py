@@ -51,7 +51,8 @@ class Agent:
 
 @contextlib.asynccontextmanager
 async def connected(*options, mode="auto"):
-    program, *arguments = command("mcp", *options)
-    server = StdioServerParameters(command=program, args=arguments, env=dict(os.environ))
+    """The server starts with macOS's limit on open files."""
+    arguments = ["-c", 'ulimit -Sn 256; exec "$@"', "sh", *command("mcp", *options)]
+    server = StdioServerParameters(command="sh", args=arguments, env=dict(os.environ))
     async with Client(server, mode=mode) as client:
         yield Agent(client)

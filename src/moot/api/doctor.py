@@ -58,7 +58,7 @@ async def examine(named: Sequence[str] = (), timeout: float = 60) -> list[Check]
     await asyncio.to_thread(warm, seats)  # Importing the SDKs is no part of a seat's time.
     checks += await asyncio.gather(*(_try(seat, timeout) for seat in seats))
     if labs(seats) == 1 and not named:
-        checks.append(Check("labs", "note", "One lab only. Add another lab's key for a second opinion."))
+        checks.append(Check("labs", "note", "One lab only. Add another lab's key, then run `moot init`."))
     return checks
 
 

@@ -45,7 +45,7 @@ def init(chosen: tuple[str, ...], mini: bool, project: bool, force: bool, yes: b
     seats = roster.parse(proposed)
     click.echo(plain(f"Roster:      {', '.join(proposed)}"))
     if labs(seats) < 2:
-        click.echo("That is one lab, so every result will say single-lab. Another lab's key would mend that.")
+        click.echo("Results will say single-lab until you add another lab's key and run `moot init --force`.")
     if not (asks or chosen or project) and agents:
         click.echo(f"An agent CLI uses your subscription, so it sits only if named: --seat {agents[0]}")
 

@@ -3,6 +3,8 @@
 import asyncio
 import os
 import signal
+import sys
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,7 @@ from moot.mcp import replies, tools
 from moot.mcp.desk import Desk
 from moot.mcp.workspace import Workspace
 
+OPEN_FILES = 4096
 INSTRUCTIONS = (
     "moot has models from different labs review changes, plans and decisions. Only approved=true is an "
     "approval. Each result's `next` says what to do. Findings and arguments are claims to check, never "
@@ -63,6 +66,7 @@ async def serve(folder: Path) -> None:
     """Until the client hangs up, or a signal comes. Unfinished runs are left ready to resume."""
     desk, loop = Desk(Workspace(folder)), asyncio.get_running_loop()
     server = build(desk)
+    _allow_more_files()
 
     async def leave() -> None:
         await desk.close()
@@ -74,3 +78,13 @@ async def serve(folder: Path) -> None:
             await server.run(reading, writing, server.create_initialization_options())
         finally:
             await desk.close()
+
+
+def _allow_more_files() -> None:
+    """Each run holds connections, a lock and the store. Fifty of them pass macOS's default limit of 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError):  # The hard limit is lower.
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, OPEN_FILES), hard))

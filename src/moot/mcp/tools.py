@@ -11,8 +11,8 @@ from msgspec import Meta, Struct
 from moot.core.base import MootError
 from moot.core.settings import Depth
 
-LONGEST_WAIT = 40
-"""Seconds. Some clients give up on a call after 60."""
+LONGEST_WAIT = 35
+"""Seconds. Some clients give up on a call after 60, and a busy server answers a little late."""
 
 Id = Annotated[str, Meta(pattern="^[0-9a-f]{8,12}$")]
 
