@@ -12,7 +12,7 @@ from moot import api
 from moot.engine.store import home
 from tests.support.hooks import careful, commit, install, is_stopped, lands, run, sent
 from tests.support.provider import Answer
-from tests.support.seats import BUG_LINE, BUGGY, CLEAN, A, approve, claim, moot, reject
+from tests.support.seats import BUG_LINE, BUGGY, CLEAN, SEAT_OPTIONS, A, approve, claim, moot, reject
 
 STEPS = "".join(f"\n\ndef step_{n}(value):\n    return value * {n} + len(str(value))\n" for n in range(400))
 
@@ -78,12 +78,9 @@ def test_with_nothing_to_do_it_is_silent_and_imports_nothing_heavy(hooked, provi
     hooked.stage({"other.py": "OTHER = 1\n"})
     lands(commit())
     hooked.git("reset", "--soft", "HEAD^")
-    done = moot("hook", "run", *[f"--seat={s.model}" for s in api.reopen("last", {}).seats], env=IMPORTS)
+    done = moot("hook", "run", *SEAT_OPTIONS, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "Reused" in done.stdout
     assert not re.search(r"\| +(asyncio|pydantic|rich|jinja2|pathspec)$", done.stderr, re.MULTILINE)
-
-
-IMPORTS = {"PYTHONPROFILEIMPORTTIME": "1"}
 
 
 def test_two_commits_at_once_in_two_worktrees(hooked, serve, tmp_path):

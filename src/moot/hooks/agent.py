@@ -57,7 +57,7 @@ def _answer(call: Call, options: Mapping[str, Any], finish: Finish) -> Answer:
         gate = _gate(root, options)
     elif write := _write(call, project):
         root, text, gate = write.root, write.patch(), _gate(write.root, options)
-        if not write.is_significant(gate.settings.risky):
+        if not write.is_significant(gate.settings):
             return {}
     else:
         return {}

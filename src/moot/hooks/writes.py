@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from moot.core.base import MootError
+from moot.core.settings import Settings
 from moot.core.subject import File, Subject, Text
 from moot.protocols.routing import route
 from moot.subject import kinds, repository
@@ -31,9 +32,9 @@ class Write(NamedTuple):
     file: File
     crlf: bool
 
-    def is_significant(self, risky: Sequence[str]) -> bool:
+    def is_significant(self, settings: Settings) -> bool:
         changed = self.file.added + self.file.removed
-        debated, _ = route(Subject(title="", files=(self.file,)), (), risky)
+        debated, _ = route(Subject(title="", files=(self.file,)), (), settings)
         return changed >= SIGNIFICANT or (changed > 0 and debated)
 
     def patch(self) -> Text:
