@@ -53,4 +53,4 @@ async def test_it_takes_settings_from_the_environment_and_stops_cleanly(slack, s
         process.terminate()
         _, log = await process.communicate()
     assert process.returncode == 0
-    assert [line.split()[2] for line in log.decode().splitlines()] == ["Connected", "Refused", "Answered"]
+    assert [line.split()[2] for line in log.decode().splitlines()[1:]] == ["Connected", "Refused", "Answered"]

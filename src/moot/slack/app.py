@@ -42,6 +42,7 @@ log = logging.getLogger(__name__)
 async def serve(policy: Policy, options: Mapping[str, Any]) -> None:
     """Answer in Slack until cancelled."""
     bot_token, app_token = map(_token, TOKENS)
+    log.info("Starting. The first start on a machine is slow, since it compiles the secret scanner.")
     cap = await _rehearse(options)
     client = AsyncWebClient(
         bot_token,
