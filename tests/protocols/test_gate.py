@@ -232,6 +232,12 @@ async def test_one_lab_left_is_inconclusive(staged, serve, script):
     assert (result.status, result.verdict, result.exit_code) == ("inconclusive", None, 3)
 
 
+async def test_what_one_seat_found_is_shown_though_the_quorum_was_lost(staged, serve):
+    serve(by_round({A: [reject(claim())], B: [Answer(status=401)], C: [Answer(status=401)]}))
+    result = await gate(route="light")
+    assert (result.exit_code, result.findings[0].quote) == (3, BUG_LINE)
+
+
 async def test_a_single_lab_gets_a_labelled_review(staged, serve):
     serve(by_round({}))
     result = await gate(seats=[A])

@@ -47,11 +47,15 @@ def worst_case(request: Request) -> Tokens:
     return Tokens(input=size, cache_written=size * request.cache, output=request.max_tokens)
 
 
+def charges(store: Store, run: str) -> dict[str, Charge]:
+    """A call that was never settled, as after a kill, may have been billed in full."""
+    return store.entries(run, "held/", Charge) | store.entries(run, "charged/", Charge)
+
+
 class Budget:
     def __init__(self, spec: Spec, store: Store) -> None:
         self._run, self._settings, self._store = spec.id, spec.settings, store
-        # A call that was never settled, as after a kill, may have been billed in full.
-        self._charges = store.entries(spec.id, "held/", Charge) | store.entries(spec.id, "charged/", Charge)
+        self._charges = charges(store, spec.id)
         self._open: set[str] = set()
         self._settled = asyncio.Event()
 

@@ -29,7 +29,7 @@ class Docket:
         self.findings = [self._admit(finding, place) for place, finding in enumerate(opening)]
 
     async def take(self, number: int, replies: Mapping[Seat, Reply]) -> None:
-        """Enter a closed round's replies."""
+        """Enter a round's replies."""
         key = f"docket/p{self._part}-r{number}/{','.join(seat.slug for seat in replies)}"
         self.findings = await self._run.step(key, list[Finding], lambda: self._after(number, replies))
 

@@ -34,9 +34,11 @@ async def hold_round(
     *,
     part: int = 1,
     reserves: Sequence[Chair] = (),
+    enter: Callable[[int, dict[Seat, R]], Awaitable[None]] | None = None,
 ) -> dict[Chair, R]:
     """The answers of the seats that were not lost, in the order given. Halts unless they are `enough`.
-    Each lost seat is replaced by the next of `reserves`.
+    Each lost seat is replaced by the next of `reserves`. `enter` gets the answers even if the round
+    fails, since what they found was paid for, but never while it waits for a file seat.
 
     The journal keeps who was lost from a round that closed, so a resumed run takes the same course.
     A round that did not close tries its failed calls again.
@@ -73,10 +75,21 @@ async def hold_round(
             if sitting.patience is None and enough([done.seat for done in answers]):
                 sitting.patience = max(patience, 2 * elapsed)
 
-    await side_by_side([take(chair) for chair in chairs])
-    if not enough([chair.seat for chair in answers]):
+    halt = None
+    try:
+        await side_by_side([take(chair) for chair in chairs])
+    except Halt as stopped:
+        if stopped.waiting:
+            raise
+        halt = stopped
+    heard = {chair: answers[chair] for chair in (*chairs, *reserves) if chair in answers}
+    if enter and heard:
+        await enter(number, {chair.seat: answer for chair, answer in heard.items()})
+    if halt:
+        raise halt
+    if not enough([chair.seat for chair in heard]):
         run.store.record(run.id, f"failed/{sitting.key}/{sitting.retries}", lost)
         causes = "; ".join(f"{name}: {cause.rstrip('.')}" for name, cause in lost.items())
         raise Halt(f"No quorum in round {number} ({causes}). Mend that, then run `moot resume {run.id}`.")
     run.store.record(run.id, key, lost)
-    return {chair: answers[chair] for chair in (*chairs, *reserves) if chair in answers}
+    return heard

@@ -1,7 +1,6 @@
 """What every hook shares: its settings, and whether a result lets the work go on."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any, NamedTuple, Self, cast
 
 from msgspec.structs import replace
@@ -9,14 +8,11 @@ from msgspec.structs import replace
 from moot import api
 from moot.api import config
 from moot.core.finding import Severity
-from moot.core.reply import Claim, GateReply
-from moot.core.result import Call, Result, ReviewResult
+from moot.core.result import Result, ReviewResult
 from moot.core.settings import Settings
 from moot.core.spec import Spec
 from moot.core.subject import Source, Trees
-from moot.core.tally import LIKELY, at_least, blockers, exit_code
-from moot.engine.schema import parse
-from moot.engine.store import Store
+from moot.core.tally import blockers, exit_code
 from moot.report import outline, wording
 from moot.report.escape import plain
 
@@ -51,21 +47,7 @@ class Gate(NamedTuple):
         """Whether work that got no verdict may go on all the same."""
         if self.settings.on_inconclusive != "allow" or result.status == "complete":
             return False
-        return not blockers(result.findings, self.bar) and not any(
-            at_least(claim.severity, self.bar) and claim.probability >= LIKELY for claim in _unheard(result)
-        )
-
-
-def _unheard(result: ReviewResult) -> list[Claim]:
-    """Claims from a round that never closed. They are in no finding, and nobody has answered them."""
-    with Store() as store:
-        calls = store.entries(result.id, "call/", Call).values()
-    claims: list[Claim] = []
-    for call in calls:
-        with suppress(ValueError):
-            claims += parse(call.reply, GateReply).findings
-    heard = {view.text for finding in result.findings for view in finding.views}
-    return [claim for claim in claims if claim.claim not in heard]
+        return not blockers(result.findings, self.bar)
 
 
 def brief(result: ReviewResult) -> list[str]:

@@ -127,9 +127,9 @@ class Hearing:
             lambda chair: chair.ask(prompt(chair), PanelReply, evasion),
             lambda present: has_quorum(present, self.lineup.seats),
             part=self.place[0],
+            enter=self.docket.take,
         )
         self._chairs, self.rounds = list(answers), number
-        await self.docket.take(number, {chair.seat: reply for chair, reply in answers.items()})
         for chair, reply in answers.items():
             self.votes[chair.seat].append(
                 Vote(

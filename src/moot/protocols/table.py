@@ -148,13 +148,20 @@ class Table:
 
         number = len(self.rounds) + 1
         answers = await hold_round(
-            self.run, number, title, speakers, turn, enough, part=self.number, reserves=reserves
+            self.run,
+            number,
+            title,
+            speakers,
+            turn,
+            enough,
+            part=self.number,
+            reserves=reserves,
+            enter=self.docket.take,
         )
         self._chairs = [
             chair for chair in self._chairs if chair in answers or chair not in (*speakers, *reserves)
         ]
         replies = {chair.seat: reply for chair, reply in answers.items()}
-        await self.docket.take(number, replies)
         self.rounds.append(replies)
         self.concerns += [concern for reply in replies.values() for concern in reply.concerns]
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from moot.core.base import MootError
-from moot.engine.budget import Charge, total
+from moot.engine.budget import Charge, charges, total
 from moot.engine.store import Store, home
 from moot.slack.policy import Policy, Refusal
 
@@ -70,7 +70,7 @@ def settle(grant: Grant, run: str | None) -> None:
 def _charged(run: str) -> Charge:
     """Unlike a result's usage, this has the worst case of each call that was broken off."""
     with Store() as store:
-        return total((store.entries(run, "held/", Charge) | store.entries(run, "charged/", Charge)).values())
+        return total(charges(store, run).values())
 
 
 @contextlib.contextmanager
