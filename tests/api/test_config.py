@@ -27,6 +27,13 @@ async def test_options_beat_the_repository_which_beats_the_user(repo):
     assert (await seated(seats=[C]))[0] == [C]
 
 
+@pytest.mark.parametrize(("depth", "models"), [("quick", [A, B]), ("deep", [A, B, C, A, B])])
+async def test_a_panel_takes_as_many_configured_seats_as_its_depth_calls_for(depth, models):
+    user_config(f'seats = ["{A}", "{B}", "{C}"]')
+    result = await moot.ask("Tabs or spaces?", depth=depth, dry_run=True)
+    assert [seat.model for seat in result.seats] == models
+
+
 async def test_a_change_cannot_loosen_its_own_review(repo):
     with_policy(repo, f'seats = ["{A}", "{B}"]')
     repo.stage({"moot.toml": f'seats = ["{C}"]\nskip = ["*.py"]'})

@@ -1,5 +1,6 @@
 """Stored verdicts, the user's word, and receipts."""
 
+import asyncio
 import secrets
 
 import pytest
@@ -40,6 +41,12 @@ async def test_another_roster_or_policy_is_another_review(stopped, options):
 async def test_other_prompts_are_another_review(stopped, monkeypatch):
     monkeypatch.setattr(prompts, "version", lambda: "next")
     assert (await review()).id != stopped.id
+
+
+async def test_identical_reviews_that_start_together_pay_once(staged, serve):
+    provider = serve(lambda _: Answer(approve(), delay=1))
+    results = await asyncio.gather(*(review() for _ in range(4)))
+    assert (len({result.id for result in results}), len(provider.requests)) == (1, 1)
 
 
 async def test_an_inconclusive_run_is_never_reused(staged, serve):

@@ -29,13 +29,13 @@ def user_file() -> Path:
 
 def load(cwd: str | None, trees: Trees | None, overrides: Mapping[str, Any]) -> tuple[Settings, list[str]]:
     """The settings, and notes on whatever was not honoured."""
-    user = _parse(_read(user_file()), str(user_file()))
-    local_copy = _read(Path(trees.root if trees else cwd) / NAME) if cwd is not None else None
+    user = parse(read(user_file()), str(user_file()))
+    local_copy = read(Path(trees.root if trees else cwd) / NAME) if cwd is not None else None
     committed = policy_file(trees, NAME) if trees else local_copy
     notes = []
     if local_copy is not None and committed is None:
         notes.append(f"{NAME} is read from the base revision, so it takes effect once it is committed.")
-    project = _parse(committed, f"the repository's {NAME}")
+    project = parse(committed, f"the repository's {NAME}")
     if refused := _withhold(project, user):
         notes.append(
             f"The repository's {NAME} may not set {', '.join(refused)}. Use {user_file()} or an option."
@@ -61,14 +61,14 @@ def _withhold(project: dict[str, Any], user: Mapping[str, Any]) -> list[str]:
     return [names.get(key, key) for key in refused]
 
 
-def _read(path: Path) -> bytes | None:
+def read(path: Path) -> bytes | None:
     try:
         return path.read_bytes() if path.is_file() else None
     except OSError as error:
         raise MootError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _parse(data: bytes | None, where: str) -> dict[str, Any]:
+def parse(data: bytes | None, where: str) -> dict[str, Any]:
     if not data:
         return {}
     import tomllib

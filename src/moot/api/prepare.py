@@ -7,6 +7,7 @@ import os
 import threading
 import time
 from collections.abc import Mapping, Sequence
+from itertools import cycle, islice
 from typing import Any
 
 from msgspec.structs import replace
@@ -30,6 +31,7 @@ NO_MODEL = (
     "or use --local, which needs no key. `moot init` can help."
 )
 LIMITS = tuple(Limits.__annotations__)
+PANEL_SIZES = {"quick": 2, "standard": 4, "deep": 5}
 SMALL_EDIT = 50
 LONGEST_QUESTION = 100_000
 
@@ -41,6 +43,8 @@ def prepare(protocol: Protocol, source: Source, question: str, overrides: Mappin
     if pinned.empty and (protocol == "review" or source.git):
         return _nothing(protocol, pinned.title, Coverage(skipped=pinned.skipped))
     settings, notes = config.load(source.cwd, pinned.trees, overrides)
+    if protocol == "ask" and "seats" not in overrides:
+        settings = _sized(settings)
     seats = _roster(protocol, settings)
     repo = repo_id(source.cwd) if source.cwd is not None else ""
     neutral = Settings()
@@ -92,15 +96,20 @@ def prepare(protocol: Protocol, source: Source, question: str, overrides: Mappin
             earlier=None if settings.fresh or not keys.series else _earlier(store, keys.series, subject),
             notes=tuple(notes),
         )
-        if not settings.dry_run:
-            store.begin(spec, keys)
-        return spec
+        return spec if settings.dry_run else store.begin(spec, keys)
 
 
 def _nothing(protocol: Protocol, title: str, coverage: Coverage) -> Result:
     return RESULTS[protocol](
         id="", status="complete", headline="Nothing to review.", title=title, coverage=coverage
     )
+
+
+def _sized(settings: Settings) -> Settings:
+    """Configured seats serve every protocol, so a panel takes as many of them as its depth calls for."""
+    if any("=" in seat for seat in settings.seats):
+        return settings
+    return replace(settings, seats=tuple(islice(cycle(settings.seats), PANEL_SIZES[settings.depth])))
 
 
 def _roster(protocol: Protocol, settings: Settings) -> tuple[Seat, ...]:

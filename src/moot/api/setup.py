@@ -60,15 +60,15 @@ def project_file(seats: Sequence[str]) -> Path:
 
 
 def seats_in(path: Path) -> list[str]:
-    return list(config._parse(config._read(path), str(path)).get("seats", ()))
+    return list(config.parse(config.read(path), str(path)).get("seats", ()))
 
 
 def write_seats(path: Path, seats: Sequence[str]) -> None:
     """Set `seats`, and keep all else that the file holds. The earlier seats stay as a comment."""
     import tomlkit
 
-    data = config._read(path) or b""
-    config._parse(data, str(path))
+    data = config.read(path) or b""
+    config.parse(data, str(path))
     document, kept = tomlkit.parse(decode(data) or ""), ""
     if "seats" in document:
         before = f"Before: seats = {document['seats'].as_string()}"

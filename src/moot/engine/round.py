@@ -43,7 +43,11 @@ async def hold_round(
     The journal keeps who was lost from a round that closed, so a resumed run takes the same course.
     A round that did not close tries its failed calls again.
     """
-    started, bench, patience = time.monotonic(), list(reserves), run.settings.patience
+    started, patience = time.monotonic(), run.settings.patience
+    # Whoever holds a file seat expects its own turns, and not to be called in for a lost model.
+    bench = [
+        chair for chair in reserves if chair.seat.transport != "file" or chairs[0].seat.transport == "file"
+    ]
     sitting = Sitting(number, part, patience if bench else None)
     sitting.retries += len(run.store.entries(run.id, f"failed/{sitting.key}/", dict))
     key = f"closed/{sitting.key}/{title}"

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from moot.core.base import MootError
 from moot.core.finding import Dismissal
@@ -113,9 +114,16 @@ class Store:
         rows = self._sql(query, run, f"{prefix}*")
         return {key.removeprefix(prefix): msgspec.json.decode(value, type=kind) for key, value in rows}
 
-    def begin(self, spec: Spec, keys: Keys) -> None:
-        self.record(spec.id, "spec", spec)
-        self._sql("INSERT INTO runs VALUES (?, ?, ?, ?, ?, 'running', NULL)", spec.id, *keys)
+    def begin(self, spec: Spec, keys: Keys) -> Spec:
+        """The run to carry out: this one, or its twin if that began first, so that the two pay once."""
+        with _storing(), self._db:
+            self._sql("BEGIN IMMEDIATE")
+            for twin, status in self.find("content", keys.content):
+                if status == "running" and not spec.settings.fresh:
+                    return replace(self.spec(twin), settings=spec.settings)
+            self.record(spec.id, "spec", spec)
+            self._sql("INSERT INTO runs VALUES (?, ?, ?, ?, ?, 'running', NULL)", spec.id, *keys)
+        return spec
 
     def finish(self, result: Result) -> None:
         self._sql(
