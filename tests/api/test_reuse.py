@@ -8,6 +8,7 @@ import pytest
 import moot
 from moot import api, prompts
 from tests.support.provider import Answer
+from tests.support.repos import Repo
 from tests.support.seats import BUG_LINE, BUGGY, CLEAN, SEATS, A, B, approve, by_round, claim, reject, ruling
 
 
@@ -47,6 +48,17 @@ async def test_identical_reviews_that_start_together_pay_once(staged, serve):
     provider = serve(lambda _: Answer(approve(), delay=1))
     results = await asyncio.gather(*(review() for _ in range(4)))
     assert (len({result.id for result in results}), len(provider.requests)) == (1, 1)
+
+
+async def test_a_new_commit_in_another_checkout_is_another_review(stopped, tmp_path):
+    app = Repo(tmp_path / "app")
+    ids = []
+    for text in ("one\n", "two\n"):
+        app.commit({"notes.txt": text})
+        ids += [(await review(checkouts=[str(app.root)])).id for _ in range(2)]
+    assert ids[0] == ids[1] != ids[2] == ids[3]
+    with pytest.raises(moot.MootError, match="not a folder"):
+        await review(checkouts=[str(tmp_path / "gone")])
 
 
 async def test_an_inconclusive_run_is_never_reused(staged, serve):

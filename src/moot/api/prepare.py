@@ -24,6 +24,7 @@ from moot.core.subject import Pin, Source, Subject
 from moot.core.tally import exit_code
 from moot.engine.store import Keys, Store
 from moot.seats import roster
+from moot.subject.git import git
 from moot.subject.pin import patch_id, pin, repo_id
 
 NO_MODEL = (
@@ -162,9 +163,9 @@ def _warm(seats: Sequence[Seat]) -> None:
         threading.Thread(target=load).start()
 
 
-def _state(checkout: str) -> str:
-    """Another checkout's content, since its consumers bear on the verdict."""
-    return pin(Source(cwd=os.path.expanduser(checkout), git="unstaged")).digest  # noqa: PTH111
+def _state(checkout: str) -> bytes:
+    """Another checkout's commit, since its consumers bear on the verdict. The finder reports a bad one."""
+    return git(".", "-C", os.path.expanduser(checkout), "rev-parse", "HEAD", ok=(0, 128))  # noqa: PTH111
 
 
 def _keys(repo: str, content: str, policy: str, pinned: Pin) -> Keys:

@@ -5,11 +5,15 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from moot.subject.git import git, objects
+from moot.subject.git import GitError, git, objects
 from moot.subject.secrets import mask
 from moot.subject.text import decode, printable
 
 _HIT = re.compile(rb"[^:]+:([^\0]+)\0(\d+)\0(.*)\n")
+# With -I in place of -a, a line in .gitattributes could hide any file from the search.
+_GREP_FLAGS = ("-z", "-n", "-a", "--no-color", "--no-column", "--full-name", "--no-recurse-submodules")
+_MOST_NEEDLES = 400
+"""PCRE limits the size of a pattern."""
 
 
 class Hit(NamedTuple):
@@ -49,17 +53,28 @@ class Tree:
             self._masked[path] = None if text is None else mask(text)
         return self._masked[path]
 
-    def grep(self, needles: Sequence[str], *, words: bool = False, within: Sequence[str] = ()) -> list[Hit]:
-        """Lines that hold any of these literal strings, optionally within some pathspecs."""
-        patterns = "\n".join(filter(None, needles)).encode(errors="replace")
-        if not patterns:
-            return []
-        # With -I in place of -a, a line in .gitattributes could hide any file from the search.
-        flags = ["-z", "-n", "-a", "-F", "--no-color", "--no-column", "--full-name", *["-w"] * words]
-        command = ["grep", *flags, "--no-recurse-submodules", "-f", "-", self.oid, "--", *within]
-        output = git(self.root, *command, stdin=patterns, ok=(0, 1))
+    def grep(self, needles: Sequence[str], *, words: bool = False) -> list[Hit]:
+        """Lines that hold any of these literal strings."""
+        wanted = [needle for needle in needles if needle]
+        batches = (wanted[start : start + _MOST_NEEDLES] for start in range(0, len(wanted), _MOST_NEEDLES))
         return [
             Hit(printable(path), int(line), text.decode(errors="replace").removesuffix("\r"))
-            for path, line, text in _HIT.findall(output)
+            for batch in batches
+            for path, line, text in _HIT.findall(self._grep(batch, words))
             if b"\0" not in text
         ]
+
+    def _grep(self, needles: Sequence[str], words: bool) -> bytes:
+        """One alternation is one pass. Given a list of strings, git starts over after every hit."""
+
+        def run(pattern: str, *flags: str) -> bytes:
+            command = ("grep", *_GREP_FLAGS, *flags, "-f", "-", self.oid)
+            return git(
+                self.root, *command, stdin=pattern.encode(errors="replace"), env={"LC_ALL": "C"}, ok=(0, 1)
+            )
+
+        either = "|".join(map(re.escape, needles))
+        try:
+            return run(rf"(?<!\w)(?:{either})(?!\w)" if words else either, "-P")
+        except GitError:  # This git was built without PCRE.
+            return run("\n".join(needles), "-F", *["-w"] * words)

@@ -1,9 +1,8 @@
 """One pass over a tree for every name."""
 
 import posixpath
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -12,17 +11,10 @@ from moot.evidence.consumers.names import WORD, Mention, Name
 from moot.evidence.consumers.places import role
 from moot.evidence.consumers.syntax import imports
 from moot.subject.git import GitError, git
-from moot.subject.text import printable
 from moot.subject.tree import Tree
 
 LONGEST_LINE = 1000
 """A longer line was written by a machine."""
-
-
-MOST_NEEDLES = 400
-"""PCRE limits the size of a pattern."""
-_FLAGS = ("-P", "-z", "-n", "-a", "--no-color", "--no-column", "--full-name", "--no-recurse-submodules")
-_ROW = re.compile(rb"(?m)^\w+:([^\0\n]+)\0(\d+)\0([^\0\n]*)$")
 
 
 class Site:
@@ -57,27 +49,13 @@ class Site:
         for name in names:
             by_word[max(WORD.findall(name.needle), key=len)].add(name.needle)
         found: dict[str, list[Mention]] = defaultdict(list)
-        for path, line, text in self._grep(sorted({name.needle for name in names})):
+        for path, line, text in self.tree.grep(sorted({name.needle for name in names}), words=True):
             if len(text) <= LONGEST_LINE and role(path) != "record":
                 for word in by_word.keys() & WORD.findall(text):
                     for needle in by_word[word]:
                         if needle in text:
-                            found[needle].append(Mention(path, line, text.lstrip("\ufeff").rstrip("\r")))
+                            found[needle].append(Mention(path, line, text.lstrip("\ufeff")))
         return found
-
-    def _grep(self, needles: Sequence[str]) -> Iterator[tuple[str, int, str]]:
-        """One alternation is one pass. Given a list of strings, git starts over after every hit."""
-        for start in range(0, len(needles), MOST_NEEDLES):
-            batch = needles[start : start + MOST_NEEDLES]
-            pattern = rf"(?<!\w)(?:{'|'.join(map(re.escape, batch))})(?!\w)"
-            command = ("grep", *_FLAGS, "-e", pattern, self.tree.oid)
-            try:
-                output = git(self.tree.root, *command, env={"LC_ALL": "C"}, ok=(0, 1))
-            except GitError:  # This git was built without PCRE.
-                yield from self.tree.grep(batch, words=True)
-                continue
-            for path, line, text in _ROW.findall(output):
-                yield printable(path), int(line), text.decode(errors="replace")
 
     def has(self, segments: str) -> bool:
         """Whether some path in the change's own tree runs through these segments, suffix or not."""
