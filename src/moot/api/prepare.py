@@ -144,6 +144,9 @@ def _embedded(
         return tuple(seats), judge
     from moot.seats import local
 
+    if settings.dry_run:
+        notes.append("A dry run downloads no model, so a real run may step down or split the subject further.")
+        return tuple(seats) or local.preferred(), judge
     default, said = local.prepare(()) if settings.local and not seats else ((), ())
     fetched, more = local.prepare(wanted) if wanted else ((), ())
     notes += [*said, *more]
@@ -160,7 +163,7 @@ def _warm(seats: Sequence[Seat]) -> None:
         api.warm(seats)
 
     if any(seat.transport == "api" for seat in seats):
-        threading.Thread(target=load).start()
+        threading.Thread(target=load).start()  # As a daemon, it would now and then crash the exit.
 
 
 def _state(checkout: str) -> bytes:

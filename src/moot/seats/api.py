@@ -11,11 +11,14 @@ from typing import TYPE_CHECKING
 
 from moot.core.seat import Completion, Request, Seat
 from moot.seats.base import SeatError
+from moot.seats.catalog import endpoint
 
 if TYPE_CHECKING:
     from moot.seats.sdk.client import Client
 
 _loading = threading.Lock()
+_providers: dict[str, threading.Lock] = {}
+_loaded: set[str] = set()
 
 
 class ApiTransport:
@@ -39,18 +42,29 @@ class ApiTransport:
 def warm(seats: Sequence[Seat]) -> None:
     """Import what these seats need, now. A seat that cannot load says so when it is asked."""
     for seat in seats:
-        if seat.transport == "api":
+        if seat.transport == "api" and threading.main_thread().is_alive():  # Else the exit is waiting.
             with suppress(SeatError):
                 _load(seat)
 
 
 def _load(seat: Seat) -> "Client":
-    """One at a time, since threads that import the same tangled packages can see them half made."""
-    with _loading, _collector_off():
-        os.environ["PYDANTIC_AI_NO_BANNER"] = os.environ["PYDANTIC_AI_NO_VERSION_CHECK"] = "1"
-        from moot.seats.sdk.client import Client
+    """SDKs load one at a time, since threads that import the same tangled packages can see them half made.
+    A seat whose own SDK is in does not wait for the others."""
+    provider = endpoint(seat.model).provider
+    with _providers.setdefault(provider, threading.Lock()):
+        if provider in _loaded:
+            return _client(seat)
+        with _loading, _collector_off():
+            client = _client(seat)
+        _loaded.add(provider)
+        return client
 
-        return Client(seat)
+
+def _client(seat: Seat) -> "Client":
+    os.environ["PYDANTIC_AI_NO_BANNER"] = os.environ["PYDANTIC_AI_NO_VERSION_CHECK"] = "1"
+    from moot.seats.sdk.client import Client
+
+    return Client(seat)
 
 
 @contextmanager
