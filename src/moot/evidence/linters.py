@@ -100,14 +100,14 @@ def lint(subject: Subject) -> tuple[tuple[Finding, ...], tuple[str, ...]]:
 
 def targets_of(tool: str, pages: Pages, paths: Iterable[str], notes: list[str]) -> list[Target]:
     files = [
-        pages.files[path] for path in paths if pages.rows[path] and pages.files[path].status != "deleted"
+        pages.files[path] for path in paths if any(pages.rows(path)) and pages.files[path].status != "deleted"
     ]
     frozen = [file for file in files if pages.is_frozen(file)]
     heads = pages.trees["head"].read_many(file.path for file in frozen) if frozen else {}
     bases = pages.trees["base"].read_many(file.old_path or file.path for file in frozen) if frozen else {}
     targets, partial = [], 0
     for file in files:
-        changed = {row.head for row in pages.rows[file.path] if row.head and not row.base}
+        changed = {row.head for row in pages.rows(file.path) if row.head and not row.base}
         if file.path in heads:
             targets.append(
                 Target(file.path, heads[file.path], bases.get(file.old_path or file.path), changed)
@@ -186,7 +186,9 @@ def finding_of(tool: str, alert: Alert, target: Target, pages: Pages) -> Finding
 def check_with_ruff(
     pages: Pages, policy: Tree | None, notes: list[str]
 ) -> Iterator[tuple[Target, list[Alert]]]:
-    paths = [path for path, rows in pages.rows.items() if rows and is_python(path, rows[0].text)]
+    paths = [
+        path for path in pages.files if (row := next(pages.rows(path), None)) and is_python(path, row.text)
+    ]
     if not (targets := targets_of("ruff", pages, paths, notes)):
         return
     from ruff import find_ruff_bin  # type: ignore[import-untyped,unused-ignore]

@@ -67,9 +67,9 @@ class Pages:
 
     def __init__(self, subject: Subject) -> None:
         self.files = {file.path: file for file in subject.files}
-        self.rows: dict[str, list[Row]] = {}
+        self._pieces: dict[str, list[File]] = {}
         for file in subject.files:
-            self.rows.setdefault(file.path, []).extend(rows_of(file))
+            self._pieces.setdefault(file.path, []).append(file)
         self.renamed = {file.old_path: file.path for file in subject.files if file.old_path}
         self.folders = {folder for path in self.files for folder in PurePosixPath(path).parents}
         self.trees: dict[Side, Tree] = {}
@@ -80,6 +80,10 @@ class Pages:
     def paths(self) -> set[str]:
         """Every path on either side."""
         return {*self.files, *self.renamed}.union(*(tree.blobs for tree in self.trees.values()))
+
+    def rows(self, path: str) -> Iterator[Row]:
+        """What the subject shows of a file. Rows take several times the memory of their text, so none is kept."""
+        return (row for piece in self._pieces.get(path, ()) for row in rows_of(piece))
 
     def page(self, path: str, side: Side = "head") -> Page | None:
         """None if the file is binary, is an environment file, or does not exist on that side."""
@@ -92,7 +96,7 @@ class Pages:
         if side == "head" and file.status == "deleted":
             return None
         # A document or a piped patch may differ from the repository around it, and then it is the truth.
-        own = side_of(self.rows[path], side)
+        own = side_of(self.rows(path), side)
         return full if full is not None and own.items() <= full.items() else own or None
 
     def is_frozen(self, file: File) -> bool:

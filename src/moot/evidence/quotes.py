@@ -68,8 +68,9 @@ class Locator:
 
     def _in_subject(self, path: str) -> list["Haystack"]:
         """The new side, the old side, and the two as the diff interleaves them."""
-        if (rows := self._pages.rows.get(path)) is None:
+        if path not in self._pages.files:
             return []
+        rows = list(self._pages.rows(path))
         head, base = [row for row in rows if row.head], [row for row in rows if row.base]
         return [
             Haystack(path, head),
