@@ -1,0 +1,1 @@
+"""Every feature's own time and memory, through every way in."""

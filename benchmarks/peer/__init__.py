@@ -1,0 +1,1 @@
+"""moot beside verd 0.4.0, against one simulated provider."""
