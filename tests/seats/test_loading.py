@@ -12,13 +12,12 @@ from moot.seats import api, roster
 
 reached, release = threading.Event(), threading.Event()
 
-class Slow:
-    def find_spec(self, name, *_):
-        if name == "google.genai":
-            reached.set()
-            release.wait()
+def hold_up(event, arguments):
+    if event == "import" and arguments[0].startswith("google.genai"):
+        reached.set()
+        release.wait()
 
-sys.meta_path.insert(0, Slow())
+sys.addaudithook(hold_up)
 seats = roster.parse(["lab/first", "google:gemini-helium", "lab/last"])
 threading.Thread(target=api.warm, args=(seats,)).start()
 reached.wait()
