@@ -60,7 +60,7 @@ class Tree:
         return [
             Hit(printable(path), int(line), text.decode(errors="replace").removesuffix("\r"))
             for batch in batches
-            for path, line, text in _HIT.findall(self._grep(batch, words))
+            for path, line, text in map(re.Match.groups, _HIT.finditer(self._grep(batch, words)))
             if b"\0" not in text
         ]
 
