@@ -71,6 +71,12 @@ def test_a_repository_cannot_send_a_local_users_code_away(repo):
     assert (settings.local, settings.seats) == (True, ())
 
 
+async def test_a_local_dry_run_downloads_nothing(staged, monkeypatch):
+    monkeypatch.delattr("moot.seats.local.choose.fetch")
+    seats, notes = await seated(local=True)
+    assert len(set(seats)) == 3 and "downloads no model" in notes
+
+
 async def test_local_refuses_a_remote_seat(staged):
     with pytest.raises(moot.MootError, match="--local keeps code on this machine"):
         await moot.review(local=True, seats=[A])

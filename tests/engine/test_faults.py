@@ -171,6 +171,7 @@ async def test_look_ups_are_bounded_and_seats_do_not_wait_for_each_other(staged,
     provider = serve(by_round({A: [curious, approve()], B: [lambda _: hopped.wait(60) and approve()]}))
     result = await gate()
     blind = [asked for asked in to(provider, A) if round_of(asked) == 1]
-    assert (len(blind), result.seats[1].status) == (3, "answered")
+    assert (len(blind), result.seats[1].status) == (4, "answered")
+    assert "counts as it stands" in blind[3].messages[-1][1]
     assert "SMALLEST = 2" in blind[1].messages[-1][1]
     assert not any("not staged" in asked.text for asked in provider.requests)

@@ -199,7 +199,7 @@ async def test_the_agent_sits_on_a_panel_and_in_a_debate_but_never_judges(repo, 
         for number in (1, 2, 3):
             paper = debates.paper("con", number)
             debated = await agent("answer", id=debated["id"], turn=debated["turn"]["id"], reply=paper)
-    assert (asked["status"], asked["judge"].partition("#")[0]) == ("complete", A)
+    assert (asked["status"], asked["judge"].partition("#")[0]) == ("complete", B)
     assert debated["status"] == "complete"
     assert "file:openai/agent (con): answered" in debated["seats"]
     assert not (repo.root / "docs").exists()

@@ -49,7 +49,7 @@ def test_the_command_debates_saves_and_gives_no_verdict(serve):
     for side in ("pro", "con", "alt"):
         assert result[f"strongest_{side}_argument"] == THESES[side]
     assert result["load_bearing_assumptions"] == [f'con on pro: "Assumption attacked: {ASSUMPTION}"']
-    assert result["unresolved_points"] == [f'{QUESTION} pro: "{THESES["pro"]}" con: "{THESES["con"]}"']
+    assert result["unresolved_points"] == [f'{QUESTION}\npro: "{THESES["pro"]}"\ncon: "{THESES["con"]}"']
     assert result["headline"].startswith("Critiques: 1 conceded, 2 contested.")
     assert "| 2 | alt | pro | conceded |" in result["synthesis_md"]
     assert [vote["position"] for vote in result["seats"][1]["votes"]] == [

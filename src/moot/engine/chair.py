@@ -16,6 +16,7 @@ from moot.engine.schema import parse, strict_schema
 R = TypeVar("R")
 
 MORE_ROOM = 3
+NO_HOPS = "no look-ups remain, so your next reply counts as it stands"
 
 
 class Chair:
@@ -43,7 +44,9 @@ class Chair:
                     hops -= 1
                     prompt = prompts.render("lookups", answers=await self._look_up(call, reply), hops=hops)
                     continue
-                if not (problem := fault(reply)):
+                # It has been told that a reply with look-ups is not counted, so this may be a mere placeholder.
+                unfinished = isinstance(reply, Speech) and reply.lookups and self.run.hops and retries
+                if not (problem := NO_HOPS if unfinished else fault(reply)):
                     return reply
             if not retries:
                 raise Lost(f"gave no valid reply: {problem}")

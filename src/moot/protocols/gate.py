@@ -21,6 +21,9 @@ async def deliberate(table: Table) -> Verdict | None:
     settings = table.run.settings
     cap, blind = settings.rounds or ROUNDS, table.votes()
     accepted = majority(blind) if settings.accept_majority and len(set(blind.values())) > 1 else None
+    if leading := majority(blind):
+        for seat in (seat for seat, vote in blind.items() if vote != leading):
+            table.run.emit("note", f"{seat.name} dissents from {leading}", round=1)
 
     while len(table.rounds) < cap:
         # One seat holds the blast-radius duty. It rotates between debates, and passes on if its seat is lost.

@@ -36,6 +36,11 @@ def prepare(seats: Sequence[Seat]) -> tuple[tuple[Seat, ...], tuple[str, ...]]:
     return tuple(_fitted(seat) if seat.transport == "local" else seat for seat in seats), ()
 
 
+def preferred() -> tuple[Seat, ...]:
+    """The default seats, if nothing stands in their way. Nothing is downloaded."""
+    return roster.parse([f"local:{name}" for name in list(DEFAULTS)[:PANEL]])
+
+
 def model_of(seat: Seat) -> Model:
     return fetch(seat.model.removeprefix("local:"))
 

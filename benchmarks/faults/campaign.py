@@ -1,8 +1,4 @@
-"""A seeded fault campaign: the real command, in its own process, against a provider that misbehaves.
-
-Each run draws a protocol, a budget, a rate of provider faults, and perhaps a kill -9 or a full disk, after
-which it is resumed. Every broken reply says that all is well, so that counting one would show.
-"""
+"""One run of the fault campaign, and what would be a breach in it."""
 
 import contextlib
 import json
@@ -18,8 +14,6 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-
-import click
 
 from moot.core.seat import Tokens
 from moot.seats import prices, roster
@@ -41,7 +35,7 @@ FAULTS = ["hang", "429", "500", "503", "drop", "unfinished", "cut", "empty", "ma
 KEPT = ("PATH", "LANG")
 
 processes = multiprocessing.get_context("forkserver")
-processes.set_forkserver_preload(["benchmarks.preload"])
+processes.set_forkserver_preload(["benchmarks.faults.preload"])
 
 
 def child(args, env, cwd, output, disk):
@@ -178,18 +172,3 @@ def campaign(seeds, parallel=4):
             tally += trial.tally
             breaches += [f"seed {trial.seed} ({trial.protocol}, {trial.mishap}): {b}" for b in trial.breaches]
     return tally, breaches
-
-
-@click.command(help=__doc__)
-@click.option("--runs", default=1000, show_default=True)
-@click.option("--first-seed", default=0, show_default=True)
-@click.option("--parallel", default=8, show_default=True)
-def main(runs, first_seed, parallel):
-    tally, breaches = campaign(range(first_seed, first_seed + runs), parallel)
-    click.echo("\n".join([*(f"{count:6} {what}" for what, count in sorted(tally.items())), *breaches]))
-    click.echo(f"{len(breaches)} breaches in {runs} runs")
-    sys.exit(bool(breaches))
-
-
-if __name__ == "__main__":
-    main()
