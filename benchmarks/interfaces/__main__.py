@@ -25,6 +25,7 @@ from moot.engine.store import Keys, Store
 
 CONFIG = 'route = "light"\nbudget = 1000\ntoken_budget = 1_000_000_000\n'
 STEPS = ("start", "light", "full", "stored", "show", "html", "re-review", "ask", "debate")
+PAID = ("light", "full", "re-review", "ask", "debate")
 HISTORY = ("start", "log", "stats", "show", "stored")
 STORED_RUNS = 10_000
 
@@ -45,7 +46,9 @@ async def walk(lab: Lab, name: str, root: Path, line: changes.Line, steps: tuple
             bills = lab.open_market(Speakers(defect=line if step == "full" else None, fix=fix)).bills
             started = time.perf_counter()
             done = await do(step)
-            cells.append(f"{time.perf_counter() - started:.2f}" if done else "-")
+            seconds = f"{time.perf_counter() - started:.2f}"
+            refused = step in PAID and not bills  # As a debate is, on more than its seats can hold.
+            cells.append("-" if not done else "refused" if refused else seconds)
             if step == "stored" and bills:
                 raise SystemExit(f"A stored verdict made calls through {name}.")
     row(name, *cells, f"{max(way.peaks):.0f} MB")

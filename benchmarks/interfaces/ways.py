@@ -43,7 +43,8 @@ class Way:
         self.peaks: list[float] = []
 
     def call(self, *command: str) -> bool:
-        self.peaks.append(self.lab.measure(self.root, *command, ok=(0, 1)).megabytes)
+        ok = (0, 3) if "debate" in command else (0, 1)
+        self.peaks.append(self.lab.measure(self.root, *command, ok=ok).megabytes)
         return True
 
 
@@ -104,7 +105,7 @@ async def mcp(way: Way) -> AsyncIterator[Step]:
             elif name in TOOLS:
                 tool, given = TOOLS[name]
                 reply = await agent.settled(await agent(tool, **given))
-                if reply["status"] != "complete":
+                if reply["status"] != "complete" and name != "debate":
                     raise SystemExit(f"MCP failed at {name}: {reply}")
                 last = reply["id"]
             return name in ("start", "show", *TOOLS)
