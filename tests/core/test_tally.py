@@ -62,6 +62,12 @@ def test_summing_up_keeps_every_view_and_is_stable(severity, chance, views):
     assert sum_up(replace(finding, dismissal="Known.")).status == "dismissed"
 
 
+def test_a_dismissal_lifts_a_verdict_only_if_nothing_graver_stands():
+    grave, nit = raised("critical", 0.45), raised("low", 0.9)
+    assert bounded("BLOCK", [grave, replace(nit, status="dismissed")]) == "BLOCK"
+    assert bounded("BLOCK", [replace(grave, status="dismissed"), nit]) == "APPROVE"
+
+
 def test_a_probability_just_under_the_bar_is_not_rounded_over_it():
     assert not blockers([sum_up(raised("high", 0.4999))])
 

@@ -101,7 +101,12 @@ def bounded(verdict: Verdict, findings: Sequence[Finding]) -> Verdict:
     """A blocker cannot be outvoted, and a vote cannot rest on what the user has dismissed."""
     if blockers(findings):
         return strictest([verdict, "CHANGES REQUESTED"])
-    if verdict != "APPROVE" and any(finding.status == "dismissed" for finding in findings):
+    # Dismissing a nit must not lift a vote that may rest on something graver, however doubtful.
+    standing = [finding for finding in findings if finding.status == "standing"]
+    if verdict != "APPROVE" and any(
+        finding.status == "dismissed" and all(at_least(finding.severity, f.severity) for f in standing)
+        for finding in findings
+    ):
         return "CHANGES REQUESTED" if blockers(findings, "medium") else "APPROVE"
     return verdict
 
