@@ -61,6 +61,13 @@ def test_nothing_to_review_needs_no_key(repo):
     assert moot("review", "-", "--json").json["exit_code"] == 0
 
 
+def test_a_document_that_is_not_text_is_refused_rather_than_passed(staged, tmp_path):
+    plan = tmp_path / "plan.docx"
+    plan.write_bytes(b"PK\x03\x04" + bytes(range(256)) + bytes(500))
+    done = moot("review", plan, "--dry-run", *SEAT_OPTIONS)
+    assert done.returncode == 2 and "plan.docx is not text" in done.stderr
+
+
 def test_a_slow_pipe_is_waited_for(staged, serve):
     provider = serve(by_round({}))
     with subprocess.Popen(

@@ -79,6 +79,8 @@ def prepare(protocol: Protocol, source: Source, question: str, overrides: Mappin
         if protocol == "review" and not (
             subject.files or subject.secrets or any(s.unread for s in subject.skipped)
         ):
+            if not source.git and {s.reason for s in subject.skipped} == {"binary"}:
+                raise MootError(f"{subject.skipped[0].path} is not text. Export it as text, and review that.")
             return _nothing(protocol, pinned.title, Coverage(skipped=subject.skipped))
         seats, judge = _embedded(seats, judge, settings, notes)
         keys = _keys(repo, content, policy, pinned) if protocol == "review" else Keys(repo, content)
@@ -145,7 +147,9 @@ def _embedded(
     from moot.seats import local
 
     if settings.dry_run:
-        notes.append("A dry run downloads no model, so a real run may step down or split the subject further.")
+        notes.append(
+            "A dry run downloads no model, so a real run may step down or split the subject further."
+        )
         return tuple(seats) or local.preferred(), judge
     default, said = local.prepare(()) if settings.local and not seats else ((), ())
     fetched, more = local.prepare(wanted) if wanted else ((), ())
