@@ -68,6 +68,20 @@ async def test_a_malformed_reply_is_repaired_once_then_abstains(staged, serve, b
     assert len(to(provider, C)) == 2
 
 
+@pytest.mark.parametrize("route", ["full", "light"])
+@pytest.mark.parametrize(
+    "objection",
+    [reject(claim(probability=90)), reject(claim(), lookups=[{"kind": "read", "path": "stats.py"}])],
+)
+async def test_a_seat_lost_while_objecting_is_not_an_approval(staged, serve, route, objection):
+    serve(by_round({A: [first_then(objection, "")]}))
+    result = await gate(route=route)
+    assert (result.status, result.exit_code) == ("inconclusive", 3)
+    assert "objected" in result.headline
+    serve(by_round({A: [reject(claim())]}))
+    assert [finding.status for finding in (await moot.resume(result.id)).findings] == ["standing"]
+
+
 async def test_a_very_short_reply_in_a_fence_counts(staged, serve):
     short = {
         "verdict": "BLOCK",

@@ -29,6 +29,10 @@ class Chair:
         self._system, self._opening, self._cache = system, opening, cache
         self._messages: list[Message] = []
 
+    def replies(self) -> list[str]:
+        """All that the seat has said, whether or not it counted."""
+        return [message.text for message in self._messages if message.role == "assistant"]
+
     async def ask(self, prompt: str, kind: type[R], fault: Callable[[R], str | None] = lambda _: None) -> R:
         """A valid reply, after any look-ups that it wants. One that is malformed, or in which `fault`
         finds something wrong, gets one chance to be mended."""

@@ -1,5 +1,6 @@
 """The seats, votes and findings for one part of a review. The rules that use them are in gate.py."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import cycle
 
@@ -14,10 +15,13 @@ from moot.core.subject import Subject
 from moot.core.tally import has_quorum, holders
 from moot.engine.chair import Chair
 from moot.engine.docket import Docket
+from moot.engine.halt import Lost
 from moot.engine.round import hold_round
 from moot.engine.run import Run
 
 Enough = Callable[[list[Seat]], bool]
+
+VOTE_AGAINST = re.compile(r'"verdict"\s*:\s*"(BLOCK|CHANGES)', re.IGNORECASE)
 
 
 def with_roles(seats: Sequence[Seat]) -> list[Seat]:
@@ -141,10 +145,27 @@ class Table:
         enough: Enough,
         reserves: Sequence[Chair] = (),
     ) -> None:
+        """A seat that is lost while objecting holds the round open, unless another votes against too.
+        Otherwise the failure itself would be what let the change through."""
+        unheard: list[Seat] = []
+        against: list[Seat] = []
+
         async def turn(chair: Chair) -> GateReply:
-            return await chair.ask(
-                prompt(chair), GateReply, lambda reply: self._groundless(chair.seat, reply)
-            )
+            before = len(chair.replies())
+            try:
+                reply = await chair.ask(
+                    prompt(chair), GateReply, lambda reply: self._groundless(chair.seat, reply)
+                )
+            except Lost as error:
+                if not any(
+                    '"claim"' in said and VOTE_AGAINST.search(said) for said in chair.replies()[before:]
+                ):
+                    raise
+                unheard.append(chair.seat)
+                raise Lost(f"objected, but could not be counted: {error}") from None
+            if reply.verdict != "APPROVE":
+                against.append(chair.seat)
+            return reply
 
         number = len(self.rounds) + 1
         answers = await hold_round(
@@ -153,7 +174,7 @@ class Table:
             title,
             speakers,
             turn,
-            enough,
+            lambda present: enough(present) and bool(against or not unheard),
             part=self.number,
             reserves=reserves,
             enter=self.docket.take,
