@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from moot.api import config
-from moot.api.prepare import NO_MODEL
+from moot.api.seating import NO_MODEL
 from moot.api.setup import EXTRAS, missing_extra
 from moot.core.base import MootError
 from moot.core.seat import Message, Request, Seat
