@@ -12,6 +12,7 @@ import pytest
 import moot
 from tests.support import seats
 from tests.support.provider import Answer
+from tests.support.secrets import github_token
 from tests.support.seats import SEAT_OPTIONS, SEATS, A, B, C, approve, by_round, claim, reject, round_of
 
 
@@ -99,6 +100,16 @@ async def test_a_very_short_reply_in_a_fence_counts(staged, serve):
 async def test_a_passing_fault_is_retried(staged, serve, blip):
     serve(by_round({C: [first_then(blip, approve())]}))
     assert (await gate()).seats[2].status == "answered"
+
+
+async def test_the_case_of_a_fixed_word_costs_no_call_and_a_secret_in_a_reply_goes_no_further(staged, serve):
+    token = github_token()
+    provider = serve(
+        lambda _: reject(claim("High"), position=f"Try {token} here.", verdict="changes_requested")
+    )
+    result = await gate()
+    assert (result.exit_code, len(provider.requests)) == (1, 6)
+    assert token not in repr([result, [asked.text for asked in provider.requests]])
 
 
 async def test_a_reply_without_usage_is_kept_and_its_cost_estimated(staged, serve):

@@ -45,6 +45,14 @@ def test_a_patch_that_fits_gets_real_trees(changed, applied):
     assert changed.git("status", "--short") == ""
 
 
+def test_an_applied_patch_takes_no_policy_from_the_working_tree(repo):
+    repo.commit({"a.py": "1\n", "moot.toml": ""})
+    repo.write({"a.py": "2\n", "new file.py": "3\n", "moot.toml": 'skip = ["*.py"]\n'})
+    repo.git("add", "-A")
+    trees = piped(repo.git("diff", "--cached", "--", "*.py") + "\n").trees
+    assert (trees.base != trees.head, trees.policy) == (True, repo.git("rev-parse", "HEAD^{tree}"))
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_patch_that_does_not_fit_gets_none(changed, encoding):
     subject = piped(PATCH.replace("new", github_token()).replace("\n", "\r\n").encode(encoding))

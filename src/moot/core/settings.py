@@ -29,7 +29,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     budget: Annotated[float, Meta(ge=0)] = 5.0
     token_budget: Annotated[int, Meta(ge=0)] = 4_000_000
     deadline: Annotated[float, Meta(gt=0)] = 1800.0
-    patience: Annotated[float, Meta(gt=0)] = 20.0
+    patience: Annotated[float, Meta(gt=0)] = 15.0
     """Seconds to wait for a seat that has sent nothing, once a quorum has answered."""
     timeout: Annotated[float, Meta(gt=0)] = 120.0
     """Seconds for which an API call may go without a sign of life."""

@@ -64,7 +64,7 @@ class Budget:
         spent = total(c for key, c in self._charges.items() if key not in self._open)
         if spent.usd + need.usd > self._settings.budget:
             raise Halt(
-                f"{what} could cost ${need.usd:.2f}, and ${spent.usd:.2f} of the ${self._settings.budget:.2f} "
+                f"{what} could cost ${need.usd:.3f}, and ${spent.usd:.3f} of the ${self._settings.budget:g} "
                 f"budget is used. Go on with `moot resume {self._run} --budget USD`."
             )
         if spent.tokens + need.tokens > self._settings.token_budget:

@@ -20,6 +20,7 @@ from moot.engine.store import Store, home
 from moot.seats import prices
 from moot.seats.base import AwaitingReply, SeatError, Transport
 from moot.seats.connect import connect
+from moot.subject.secrets import mask
 
 ATTEMPTS = 3
 BACKOFF = 0.5
@@ -111,7 +112,7 @@ class Caller:
                 if not error.billed:
                     settle(tokens)
                 raise
-            answer = replace(call, model=done.model or seat.model, reply=done.text, cut=done.cut)
+            answer = replace(call, model=done.model or seat.model, reply=mask(done.text), cut=done.cut)
             answer = replace(answer, sources=done.sources, estimated=done.tokens is None)
             answer = record(request.key, done.tokens or estimate(request, done.text), answer)
             settle(answer.tokens)

@@ -31,10 +31,15 @@ def strict_schema(kind: type) -> dict[str, Any]:
     return strict(schema)
 
 
-def _without_nulls(value: Any) -> Any:
+def _tidied(value: Any, field: str = "") -> Any:
+    """Nulls and the case of a fixed word are not worth a second call."""
     if isinstance(value, dict):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
+        return {key: _tidied(item, key) for key, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return [_tidied(item) for item in value]
+    if isinstance(value, str) and field == "verdict":
+        return value.upper().replace("_", " ")
+    return value.lower() if isinstance(value, str) and field in ("severity", "ruling") else value
 
 
 def parse(text: str, kind: type[R]) -> R:
@@ -44,6 +49,6 @@ def parse(text: str, kind: type[R]) -> R:
     if not 0 <= start < end:
         raise ValueError("it holds no JSON object")
     try:
-        return msgspec.convert(_without_nulls(msgspec.json.decode(body[start : end + 1])), kind, strict=False)
+        return msgspec.convert(_tidied(msgspec.json.decode(body[start : end + 1])), kind, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
         raise ValueError(str(error)) from None

@@ -45,7 +45,8 @@ async def conclude(floor: Floor, record: Record | None, halt: Halt | None, round
             strongest_con_argument=strongest.get("con", ""),
             strongest_alt_argument=strongest.get("alt") or strongest.get("sceptic", ""),
             unresolved_points=tuple(
-                "\n".join(filter(None, [question, *map(_cited, said)])) for question, said in record.unresolved
+                "\n".join(filter(None, [question, *map(_cited, said)]))
+                for question, said in record.unresolved
             ),
             load_bearing_assumptions=tuple(map(_cited, record.assumptions)),
             synthesis_md=_page(floor, "Synthesis", _synthesis(record, turns)),

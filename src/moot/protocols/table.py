@@ -87,8 +87,9 @@ class Table:
         labels = {
             seat: f"Reviewer {n}" for n, seat in enumerate(run.shuffled([*seats, *reserves], "labels"), 1)
         }
+        cache = title == "blind" or run.hops > 0  # A seat that may look things up nearly always does.
         self._chairs = [
-            Chair(run, seat, system=system, opening=self._opening, label=labels[seat], cache=title == "blind")
+            Chair(run, seat, system=system, opening=self._opening, label=labels[seat], cache=cache)
             for seat in (*seats, *reserves)
         ]
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from moot.core.base import MootError
 from moot.core.seat import Completion, Request, Seat, Waiting
 from moot.seats.base import AwaitingReply
-from moot.subject.secrets import mask
 from moot.subject.text import decode
 
 
@@ -24,7 +23,7 @@ class FileTransport:
             if text is None:
                 raise MootError(f"{reply} is not text. Save it as UTF-8, then resume.")
             if text.strip():
-                return Completion(text=mask(text), model=self._seat.model)
+                return Completion(text=text, model=self._seat.model)
             self._folder.mkdir(parents=True, exist_ok=True)
             where = f"# Your reply\n\nWrite {'one JSON object' if request.schema else 'it'} to {reply}\n"
             whole = f"{_conversation(request)}\n\n{where}"

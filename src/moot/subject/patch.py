@@ -1,6 +1,7 @@
 """Patches given as text: `git diff`, `git show`, `git format-patch` or `diff -u`."""
 
 import codecs
+import os
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -127,6 +128,21 @@ def _apply(data: bytes, now: Trees, repo: Repository) -> Trees | None:
                 other = index("write-tree")
             except GitError:
                 continue
-            if other != now.head:  # If it is already applied, HEAD may hold it too, and cannot set policy.
-                return replace(now, base=other, policy=other) if reverse else replace(now, head=other)
+            if other == now.head:
+                continue
+            if not reverse:
+                return replace(now, head=other)
+            # HEAD may hold the patch too, so policy comes from HEAD with the patched files as they were.
+            patched = index("diff-tree", "-r", "-z", "--name-only", "--no-renames", other, now.head)
+            index("read-tree", now.policy)
+            listed = "".join(f":(top,literal){path}\0" for path in patched.split("\0") if path)
+            index(
+                "reset",
+                "-q",
+                other,
+                "--pathspec-from-file=-",
+                "--pathspec-file-nul",
+                stdin=os.fsencode(listed),
+            )
+            return replace(now, base=other, policy=index("write-tree"))
     return None
