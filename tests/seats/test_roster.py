@@ -49,6 +49,7 @@ def env(monkeypatch):
         ("file:acme/claude", "file", "acme"),
         ("file:claude-2", "file", "anthropic"),
         ("file:google", "file", "google"),
+        ("file:claude/a", "file", "anthropic"),
         ("file:philip", "file", "philip"),
         ("file:seat2", "file", "seat2"),
     ],

@@ -297,7 +297,9 @@ def _consumers(result: ReviewResult) -> Section:
         Item(
             label=user.status,
             name=wording.consumer(user),
-            text=f"uses {user.name} ({joined(user.change, user.kind, by=' ')})",
+            text=f"uses {user.name} ({joined(user.change, user.kind, by=' ')})"
+            if user.name != user.path
+            else "",
             details=tuple(
                 filter(None, (user.reason or user.text, user.horizon and f"Horizon: {user.horizon}"))
             ),

@@ -94,7 +94,8 @@ def _family(prefix: str, name: str) -> str:
     vendor, _, bare = name.strip("/").lstrip("~").rpartition("/")
     vendor = vendor.rpartition("/")[2]
     if prefix == "file":
-        return (lab_named(vendor) or vendor) if vendor else (lab_named(bare) or lab_of(bare) or bare)
+        declared = vendor or bare
+        return lab_named(declared) or lab_of(declared) or declared
     own_lab = next(
         (lab for lab, facts in catalog().labs.items() if prefix and facts.provider == prefix), None
     )
