@@ -10,7 +10,8 @@ from pathlib import PurePosixPath
 
 from moot.core.base import MootError
 from moot.core.finding import Finding, Spot
-from moot.evidence.lookups import Library, word
+from moot.evidence.lookups import Library
+from moot.evidence.lookups.queries import word
 from moot.evidence.outline import Definition, is_conditional, language_of, parse
 from moot.evidence.pages import Page, spot_at
 

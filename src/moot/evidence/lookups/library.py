@@ -1,6 +1,5 @@
 """Answering a seat's look-ups from the frozen trees. Hops are few, so each answer tries to stand alone."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import get_close_matches
@@ -13,8 +12,18 @@ from moot.core.base import MootError
 from moot.core.reply import Lookup
 from moot.core.subject import Subject
 from moot.evidence.consumers.places import is_test, role
-from moot.evidence.outline import FUNCTION_WORDS, TYPE_WORDS, Definition, enclosing, outline
-from moot.evidence.pages import WIDEST, Page, Pages, Side, clip
+from moot.evidence.lookups.layout import cut, extent, fair_shares, heading, label, numbered
+from moot.evidence.lookups.queries import (
+    LONGEST_QUERY,
+    MINIFIED,
+    checked,
+    defining,
+    folder_prefix,
+    name_parts,
+    word,
+)
+from moot.evidence.outline import Definition, enclosing, outline
+from moot.evidence.pages import Page, Pages, Side, clip
 from moot.subject.kinds import by_name, is_env_file
 
 MOST_LOOKUPS = 10
@@ -24,12 +33,8 @@ FILES_WITH_CONTEXT = 8
 MOST_HITS = 40
 HITS_PER_FILE = 4
 CONTEXT = 2
-LONGEST_QUERY = 500
-
 BUILT = re.compile(r"(^|/)(dist|__snapshots__)/|\.(svg|snap)$")
 PREAMBLE = re.compile(r"\s*(?:@|#|//|/\*|\*)")
-MINIFIED = 2_000
-"""The length of a line that no person wrote."""
 
 
 class Library:
@@ -234,91 +239,3 @@ class Library:
 
 def is_noise(path: str) -> bool:
     return bool(by_name(path) or BUILT.search(path))
-
-
-def defining(name: str) -> Callable[[str], object]:
-    """A cheap, generous test of whether a line may define the name, which spares parsing every user of it."""
-    keywords = (
-        rf"(?i:{FUNCTION_WORDS}|{TYPE_WORDS}|const|static|let|var|val|impl|mod|union|record|object|define)"
-    )
-    between = r"(?: mut| \([^)]*\)|<.*>|.* for|(?i: if not exists))?[ *\"`!]+(?:\w+\.)*"
-    after_keyword = rf"\b{keywords}{between}{word(name)}"
-    declared = rf"^[\w\s<>\[\],.*&?@$#\"'}}]*{word(name)}[\"'?!]?\s*(?:\??=|[:;{{<]|,?$)"
-    signature = rf"^(?!\s*(?:return|await|new|if)\b)[\w\s<>\[\],.*&:?@]*(?<!\.){word(name)}\s*\("
-    field = rf"^\s*{word(name)}(?:\s+[\w*\[]|\()"
-    pattern = re.compile("|".join((after_keyword, declared, signature, field)))
-    return lambda line: pattern.search(line[:MINIFIED])
-
-
-def word(name: str) -> str:
-    return rf"(?<!\w){re.escape(name)}(?!\w)"
-
-
-def checked(query: str) -> str:
-    query = query.strip()
-    if not 2 <= len(query) <= LONGEST_QUERY or re.search(r"[\0\ud800-\udfff]", query):
-        raise MootError(f"Give a query of 2 to {LONGEST_QUERY} characters of plain text.")
-    return query
-
-
-def name_parts(query: str) -> list[str]:
-    """`def Store.save(x)` gives Store and save."""
-    last = re.sub(r"(?<=\w)[(<].*", "", query, flags=re.DOTALL).split()[-1]
-    if not (parts := re.findall(r"\w[\w$-]*(?<!-)[?!]?", last)):
-        raise MootError("Give a name, such as `save` or `Store.save`.")
-    return parts
-
-
-def folder_prefix(written: str) -> str:
-    return "" if written.strip() in ("", ".", "./") else written.removeprefix("./").rstrip("/") + "/"
-
-
-def label(text: str) -> str:
-    """On one line, so that no path or query can pass for a heading or a numbered line."""
-    return text if text.isprintable() else json.dumps(text)
-
-
-def heading(lookup: Lookup) -> str:
-    if lookup.kind in ("read", "before"):
-        lines = f"lines {lookup.start or 1}-{lookup.end or 'end'}" if lookup.start or lookup.end else ""
-        words = [lookup.path or lookup.query, lines]
-    else:
-        words = [lookup.query, f"in {lookup.path}" if lookup.path else ""]
-    return " ".join([lookup.kind, *(label(clip(text, 120)) for text in words if text)])
-
-
-def extent(definition: Definition) -> str:
-    return f"lines {definition.line}-{definition.end_line}"
-
-
-def numbered(page: Page, numbers: Iterable[int], needle: str = "") -> Iterator[str]:
-    above = None
-    for number in numbers:
-        if above not in (None, number - 1):
-            yield "..."
-        line, above = page[number], number
-        if not needle:
-            line = clip(line, MINIFIED)
-        elif (start := line.find(needle) - WIDEST // 2) > 0 and len(line) > WIDEST:
-            line = clip(f"... {line[start:]}")
-        else:
-            line = clip(line)
-        yield f"{number}| {line}"
-
-
-def fair_shares(sizes: Sequence[int], room: int) -> list[int]:
-    """Equal shares, with what the small ones leave going to the large."""
-    shares = [0] * len(sizes)
-    for done, index in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
-        shares[index] = min(sizes[index], max(room, 0) // (len(sizes) - done))
-        room -= shares[index]
-    return shares
-
-
-def cut(section: str, room: int) -> str:
-    if len(section) <= room:
-        return section
-    note = "\n[Cut to fit: {} more lines. Ask for a range, or narrow with a path.]"
-    kept = section[: max(room - len(note) - 8, 0)]
-    kept = kept.rpartition("\n")[0] or kept
-    return (kept + note.format(section.count("\n", len(kept))))[:room]
