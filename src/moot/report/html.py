@@ -8,7 +8,7 @@ from jinja2 import Environment, StrictUndefined
 
 from moot.core.markup import visible
 from moot.core.result import Result
-from moot.report import outline, wording
+from moot.report import grid, outline, sections, wording
 
 
 def render(result: Result) -> str:
@@ -24,4 +24,5 @@ def render(result: Result) -> str:
     )
     page = environment.from_string(folder.joinpath("page.html").read_text(encoding="utf-8"))
     css_hash = b64encode(sha256(css.encode()).digest()).decode()
-    return page.render(result=result, outline=outline, wording=wording, css=css, css_hash=css_hash).lstrip()
+    modules = {"grid": grid, "outline": outline, "sections": sections, "wording": wording}
+    return page.render(modules, result=result, css=css, css_hash=css_hash).lstrip()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from moot.core.finding import Finding, Spot
 from moot.core.markup import code, escape, fence
 from moot.core.result import Result
-from moot.report import outline, wording
+from moot.report import grid, outline, sections, wording
 from moot.report.escape import plain
 from moot.report.wording import joined
 
@@ -49,11 +49,11 @@ def _head(result: Result) -> Iterator[str]:
 
 
 def _body(result: Result) -> Iterator[str]:
-    if rounds := outline.rounds(result):
-        table = [["Seat", *map(outline.round_name, rounds)], ["---"] * (len(rounds) + 1)]
-        table += [[_line(row.name), *(_line(row.says(n)) for n in rounds)] for row in outline.rows(result)]
+    if rounds := grid.rounds(result):
+        table = [["Seat", *map(grid.round_name, rounds)], ["---"] * (len(rounds) + 1)]
+        table += [[_line(row.name), *(_line(row.says(n)) for n in rounds)] for row in grid.rows(result)]
         yield "\n".join(f"| {' | '.join(cells)} |" for cells in table)
-    yield from map(_section, outline.opening(result))
+    yield from map(_section, sections.opening(result))
     found = outline.triage(result)
     if found.main:
         yield "### Findings"
@@ -61,10 +61,10 @@ def _body(result: Result) -> Iterator[str]:
     if found.notes:
         yield f"### {outline.notes_title(result)}"
         yield "\n".join(f"- {_tags(finding)}: {_line(finding.claim)}" for finding in found.notes)
-    yield from map(_section, outline.closing(result))
+    yield from map(_section, sections.closing(result))
     if found.folded:
         yield _folded(found.folded_title, map(_finding, found.folded))
-    for section in outline.positions(result):
+    for section in sections.positions(result):
         yield _folded(section.title, [_items(section.items)])
 
 
@@ -74,18 +74,18 @@ def _foot(result: Result) -> Iterator[str]:
     yield f"<sub>{_line(wording.receipt(result))}</sub>"
 
 
-def _section(section: outline.Section) -> str:
+def _section(section: sections.Section) -> str:
     shown = section.items[: section.shown]
     rest = section.items[len(shown) :]
     more = _folded(section.folded_title, [_items(rest)]) if rest else ""
     return joined(f"### {_line(section.title)}", _items(shown), more, by="\n\n")
 
 
-def _items(items: Iterable[outline.Item]) -> str:
+def _items(items: Iterable[sections.Item]) -> str:
     return "\n".join(map(_item, items))
 
 
-def _item(item: outline.Item) -> str:
+def _item(item: sections.Item) -> str:
     lead = joined(item.label and f"**{_line(item.label.strip())}**", item.name and code(item.name), by=" ")
     text = joined(lead, escape(item.text), by=": ").replace("\n", "\n  ")
     return "\n".join([f"- {text}", *(f"  - {_line(detail)}" for detail in item.details)])

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from moot.core.finding import Finding
 from moot.core.markup import visible
 from moot.core.result import Result
-from moot.report import outline, wording
+from moot.report import grid, outline, sections, wording
 from moot.report.escape import plain
 from moot.report.wording import joined
 
@@ -98,30 +98,28 @@ def _head(result: Result) -> Iterator[Line]:
 
 def _body(result: Result) -> Iterator[Line]:
     """What matters most comes first, since the end may be cut."""
-    found, closing = outline.triage(result), outline.closing(result)
-    rounds = outline.rounds(result)
-    votes = (
-        outline.Item(name=row.name, text=", ".join(map(row.says, rounds))) for row in outline.rows(result)
-    )
-    sections = [
+    found, closing = outline.triage(result), sections.closing(result)
+    rounds = grid.rounds(result)
+    votes = (sections.Item(name=row.name, text=", ".join(map(row.says, rounds))) for row in grid.rows(result))
+    listed = [
         *(section for section in closing if section.title == "Not read"),
-        *outline.opening(result, arithmetic=False),
-        outline.Section("Findings", tuple(map(_finding, found.main + found.notes))),
-        outline.Section("Seats, round by round", tuple(votes) if rounds else ()),
+        *sections.opening(result, arithmetic=False),
+        sections.Section("Findings", tuple(map(_finding, found.main + found.notes))),
+        sections.Section("Seats, round by round", tuple(votes) if rounds else ()),
         *(section for section in closing if section.title != "Not read"),
-        outline.Section(found.folded_title, tuple(map(_finding, found.folded))),
+        sections.Section(found.folded_title, tuple(map(_finding, found.folded))),
     ]
-    for section in (section for section in sections if section.items):
+    for section in (section for section in listed if section.items):
         yield Line(section.title, opens=True)
         for item in section.items:
             text = joined(joined(item.label, item.name, by=" "), item.text, by=": ")
             yield Line(text=joined(f"• {text}", *item.details, by="\n").replace("\n", "\n    "))
 
 
-def _finding(finding: Finding) -> outline.Item:
+def _finding(finding: Finding) -> sections.Item:
     status = "" if finding.status == "standing" else finding.status
     details = (finding.quote and f"Quote: {finding.quote}", wording.support(finding))
-    return outline.Item(
+    return sections.Item(
         name=joined(finding.id, finding.severity, status, wording.odds(finding.probability)),
         text=finding.claim,
         details=tuple(filter(None, details)),

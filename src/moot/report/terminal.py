@@ -11,7 +11,7 @@ from moot.core.finding import Finding, Spot
 from moot.core.markup import visible
 from moot.core.result import Call, Outcome, Result
 from moot.core.seat import Request
-from moot.report import outline, wording
+from moot.report import grid, outline, sections, wording
 from moot.report.escape import plain
 from moot.report.wording import joined
 
@@ -32,10 +32,10 @@ def render(result: Result, *, width: int = 100, everything: bool = False, arithm
         screen.banner(result),
         screen.facts(outline.facts(result)),
         screen.votes(result),
-        *map(screen.section, outline.opening(result, arithmetic=arithmetic or everything)),
+        *map(screen.section, sections.opening(result, arithmetic=arithmetic or everything)),
         *screen.findings(result),
-        *map(screen.section, outline.positions(result) if everything else ()),
-        *map(screen.section, outline.closing(result)),
+        *map(screen.section, sections.positions(result) if everything else ()),
+        *map(screen.section, sections.closing(result)),
         *_unsent(result.preview.requests if result.preview else ()),
         screen.footer(result),
     ]
@@ -114,11 +114,11 @@ class _Screen:
             yield from self.wrap(text, column, [(name.ljust(column), {"dim": True})])
 
     def votes(self, result: Result) -> Iterator[str]:
-        rows, rounds = outline.rows(result), outline.rounds(result)
+        rows, rounds = grid.rows(result), grid.rounds(result)
         if not rounds:
             return
         table = [[plain(f"  {row.name}"), *(plain(row.says(number)) for number in rounds)] for row in rows]
-        header = ["Seats", *map(outline.round_name, rounds)]
+        header = ["Seats", *map(grid.round_name, rounds)]
         widths = [max(map(len, column)) for column in zip(header, *table, strict=True)]
         stacked = sum(widths) + 2 * len(rounds) > self.width
         if stacked:  # Each name takes a line of its own, above its votes.
@@ -129,7 +129,7 @@ class _Screen:
             votes = "  ".join(map(_toned, [*map(str.ljust, cells[:-1], widths[1:]), cells[-1]]))
             yield (f"{name}\n{' ' * widths[0]}" if stacked else name.ljust(widths[0])) + f"  {votes}"
 
-    def section(self, section: outline.Section) -> Iterator[str]:
+    def section(self, section: sections.Section) -> Iterator[str]:
         yield style(plain(section.title), bold=True)
         shown = section.items if self.everything else section.items[: section.shown]
         for item in shown:
@@ -137,7 +137,7 @@ class _Screen:
         if len(shown) < len(section.items):
             yield style(f"  {section.folded_title}. See {self.show}", dim=True)
 
-    def item(self, item: outline.Item) -> Iterator[str]:
+    def item(self, item: sections.Item) -> Iterator[str]:
         lead: list[tuple[str, dict[str, Any]]] = [("  " if item.label or item.name else "  - ", {})]
         if item.label:
             lead += [(item.label, _STYLES[wording.tone(item.label)] | {"bold": True}), ("  ", {})]

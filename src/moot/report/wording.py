@@ -1,5 +1,7 @@
 """The phrases that every format uses. They hold untrusted text as it came: each format escapes its own."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Literal
 
 from moot.core.debate import kind_of
@@ -28,6 +30,11 @@ def count(number: int, noun: str) -> str:
 
 def joined(*parts: str | None, by: str = " · ") -> str:
     return by.join(part for part in parts if part)
+
+
+def tally(statuses: Iterable[str]) -> str:
+    """Such as `2 broken, 1 fine`."""
+    return ", ".join(f"{n} {status}" for status, n in Counter(statuses).items())
 
 
 def verdict(result: Outcome) -> str:
