@@ -165,9 +165,8 @@ class Client:
 
     def _refuse_unfinished(self, response: ModelResponse, streamed: bool) -> None:
         details = response.provider_details or {}
-        word = details.get(
-            "finish_reason"
-        )  # The server's own: pydantic-ai says `stop` if a stream just ends.
+        # The server's own word, since pydantic-ai says `stop` if a stream just ends.
+        word = details.get("finish_reason")
         if response.finish_reason == "content_filter":
             said = f"the model refused, or a content filter stopped it: {details.get('refusal') or word}"
             raise SeatError(failures.one_line(said, self._to), billed=True)
