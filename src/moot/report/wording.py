@@ -167,7 +167,5 @@ def spent(usage: Usage) -> str:
 
 
 def receipt(result: Outcome) -> str:
-    cost = spent(result.usage)
-    if result.reused:
-        cost = "Reused a stored verdict, at no cost" + (f". First run: {cost}" if result.usage.calls else "")
+    cost = "Reused a stored verdict, at no cost" if result.reused else spent(result.usage)
     return joined(cost, f"run {result.id}" if result.id and not result.preview else "")
