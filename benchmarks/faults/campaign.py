@@ -3,6 +3,7 @@
 import contextlib
 import json
 import multiprocessing
+import multiprocessing.connection
 import os
 import random
 import resource
@@ -34,6 +35,7 @@ COMMANDS = {
 FAULTS = ["hang", "429", "500", "503", "drop", "unfinished", "cut", "empty", "malformed", "error body"]
 KEPT = ("PATH", "LANG")
 
+reaping = threading.Lock()  # Starting a process also reaps the others, which races with their own joins.
 processes = multiprocessing.get_context("forkserver")
 processes.set_forkserver_preload(["benchmarks.faults.preload"])
 
@@ -107,12 +109,14 @@ class Trial:
     def moot(self, args, env, disk=None):
         reader, writer = processes.Pipe(duplex=False)
         self.process = processes.Process(target=child, args=(args, env, self.repo.root, writer, disk))
-        with self.lock:
+        with self.lock, reaping:
             self.process.start()
         writer.close()
         with reader, open(reader.fileno(), errors="replace", closefd=False) as stream:
             printed = stream.read()
-        self.process.join()
+        multiprocessing.connection.wait([self.process.sentinel])
+        with reaping:
+            self.process.join()
         code = self.process.exitcode
         if "Traceback" in printed or "Unexpected" in printed:
             self.breaches.append(f"a traceback: {printed[-600:]}")

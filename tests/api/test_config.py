@@ -34,6 +34,11 @@ async def test_a_panel_takes_as_many_configured_seats_as_its_depth_calls_for(dep
     assert [seat.model for seat in result.seats] == models
 
 
+async def test_a_role_that_the_user_adds_gets_a_configured_seat():
+    user_config(f'seats = ["{A}", "{B}"]\n[roles.security]\nbrief = "Follow the input."')
+    assert "security" in [seat.role for seat in (await moot.ask("Safe?", dry_run=True)).seats]
+
+
 async def test_a_change_cannot_loosen_its_own_review(repo):
     with_policy(repo, f'seats = ["{A}", "{B}"]')
     repo.stage({"moot.toml": f'seats = ["{C}"]\nskip = ["*.py"]'})

@@ -16,14 +16,15 @@ NO_MODEL = (
     "No model is set up. Set ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or OPENROUTER_API_KEY,\n"
     "or use --local, which needs no key. `moot init` can help."
 )
-PANEL_SIZES = {"quick": 2, "standard": 4, "deep": 5}
 
 
 def sized_for_panel(settings: Settings) -> Settings:
     """Configured seats serve every protocol, so a panel takes as many of them as its depth calls for."""
+    from moot.protocols.lineup import panel_size
+
     if any("=" in seat for seat in settings.seats):
         return settings
-    return replace(settings, seats=tuple(islice(cycle(settings.seats), PANEL_SIZES[settings.depth])))
+    return replace(settings, seats=tuple(islice(cycle(settings.seats), panel_size(settings))))
 
 
 def choose(protocol: Protocol, settings: Settings) -> tuple[Seat, ...]:

@@ -69,10 +69,10 @@ def decide(
 @json_option
 def stats(everywhere: bool, as_json: bool) -> None:
     """Show what the runs cost, and what each model and each round contributed."""
-    from moot.report import receipts
+    from moot.report.stats import render
 
     figures = api.stats(everywhere)
     if as_json:
         echo_json(figures)
     else:
-        click.echo(receipts.render(figures))
+        click.echo(render(figures))

@@ -91,9 +91,5 @@ class Subject(Struct, frozen=True, kw_only=True):
     """A finding for each secret that the change adds."""
 
     @property
-    def is_change(self) -> bool:
-        return any(file.status != "whole" for file in self.files)
-
-    @property
     def size(self) -> int:
         return sum(len(file.text) for file in self.files)

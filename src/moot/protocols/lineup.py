@@ -36,9 +36,13 @@ def line_up(spec: Spec) -> Lineup:
     searchers = sorted((s for s in seats if s.can_search), key=lambda seat: seat.role != FACT_CHECKER)
     checked = searchers and any(seat.role == FACT_CHECKER for seat in seats)
     researchers = [replace(searchers[0], role="research")] if checked else []
-    everyone = _uniquely_named([*seats, *researchers, *_judges(spec, seats)])
+    everyone = roster.uniquely_named([*seats, *researchers, *_judges(spec, seats)])
     panel, others = everyone[: len(seats)], everyone[len(seats) :]
     return Lineup(panel, others[len(researchers) :], others[0] if researchers else None, roles)
+
+
+def panel_size(settings: Settings) -> int:
+    return QUICK_SEATS if settings.depth == "quick" else len(_wanted(settings, _roles(settings)))
 
 
 def _roles(settings: Settings) -> dict[str, Role]:
@@ -82,7 +86,7 @@ def _known(name: str, roles: dict[str, Role]) -> str:
 
 def _spread(spec: Spec, roles: dict[str, Role]) -> list[Seat]:
     """Every lab sits once before any sits twice. The lab of the user's judge sits last, if at all."""
-    wanted = _wanted(spec.settings, roles)[: QUICK_SEATS if spec.settings.depth == "quick" else None]
+    wanted = _wanted(spec.settings, roles)[: panel_size(spec.settings)]
     labs = sorted(spec.seats, key=lambda seat: spec.judge is not None and seat.family == spec.judge.family)
     seats = list(islice(cycle(labs), len(wanted)))
     return [replace(seat, role=role) for seat, role in zip(seats, _dealt(seats, wanted), strict=True)]
@@ -104,12 +108,3 @@ def _judges(spec: Spec, panel: Sequence[Seat]) -> list[Seat]:
     pool = (lighter and roster.available("mini")) or spec.seats
     ranked = [*filter(None, [spec.judge]), *sorted(pool, key=lambda seat: seated[seat.family])]
     return list({seat.model: replace(seat, role="judge") for seat in ranked}.values())
-
-
-def _uniquely_named(seats: Sequence[Seat]) -> list[Seat]:
-    times: Counter[str] = Counter()
-    named = []
-    for seat in seats:
-        times[seat.model] += 1
-        named.append(replace(seat, name=seat.model + f"#{times[seat.model]}" * (times[seat.model] > 1)))
-    return named

@@ -17,13 +17,17 @@ SHORTEST_WINDOW = 2_048
 
 
 def parse(specs: Sequence[str]) -> tuple[Seat, ...]:
-    seats = []
-    seen: Counter[str] = Counter()
-    for spec in specs:
-        seat = _seat(*_role_and_model(spec))
-        seen[seat.model] += 1
-        seats.append(replace(seat, name=f"{seat.model}#{seen[seat.model]}") if seen[seat.model] > 1 else seat)
-    return tuple(seats)
+    return tuple(uniquely_named([_seat(*_role_and_model(spec)) for spec in specs]))
+
+
+def uniquely_named(seats: Sequence[Seat]) -> list[Seat]:
+    """A model that sits again is `MODEL#2`, and so on."""
+    times: Counter[str] = Counter()
+    named = []
+    for seat in seats:
+        times[seat.model] += 1
+        named.append(replace(seat, name=seat.model + f"#{times[seat.model]}" * (times[seat.model] > 1)))
+    return named
 
 
 def check(seats: Sequence[Seat]) -> None:
