@@ -39,6 +39,21 @@ async def test_a_role_that_the_user_adds_gets_a_configured_seat():
     assert "security" in [seat.role for seat in (await moot.ask("Safe?", dry_run=True)).seats]
 
 
+async def test_a_bare_question_in_a_subfolder_follows_the_repositorys_settings(repo):
+    repo.commit(
+        {"moot.toml": f'seats = ["{B}"]\nrules = "REVIEW.md"', "REVIEW.md": "Be kind.", "src/a.py": ""}
+    )
+    result = await moot.ask("Postgres or SQLite?", moot.Source(cwd=str(repo.root / "src")), dry_run=True)
+    assert ({seat.model for seat in result.seats}, result.coverage.skipped) == ({B}, ())
+
+
+async def test_a_review_needs_no_key_for_the_judge(repo, serve):
+    with_policy(repo, 'judge = "xai:grok-4.7"')
+    serve(by_round({}))
+    assert (await moot.review(seats=[A])).verdict == "APPROVE"
+    assert config.load(".", None, {"local": True})[0].judge is None
+
+
 async def test_a_change_cannot_loosen_its_own_review(repo):
     with_policy(repo, f'seats = ["{A}", "{B}"]')
     repo.stage({"moot.toml": f'seats = ["{C}"]\nskip = ["*.py"]'})

@@ -83,6 +83,15 @@ async def test_a_dismissal_follows_its_code_and_lapses_when_that_changes(staged,
     assert (await review()).exit_code == 1
 
 
+async def test_a_dismissal_on_an_unfinished_run_holds_when_it_is_resumed(staged, serve):
+    serve(by_round({seat: [reject(claim()), Answer(status=401)] for seat in SEATS}))
+    failed = await review(route="full")
+    moot.decide(failed.id, "A sample variance.", dismiss=["F1"])
+    serve(by_round({}))
+    resumed = await moot.resume(failed.id)
+    assert (resumed.exit_code, resumed.findings[0].status) == (0, "dismissed")
+
+
 async def test_a_dismissal_does_not_cover_another_fault_in_the_same_line(staged, stopped, serve):
     moot.decide(stopped.id, "A sample variance.", dismiss=["F1"])
     serve(lambda _: reject(claim(quote=BUG_LINE, claim="A generator is exhausted by sum, and has no len.")))

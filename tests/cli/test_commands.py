@@ -1,5 +1,6 @@
 """The real command, as a script or a person would run it."""
 
+import json
 import os
 import pty
 import subprocess
@@ -43,6 +44,8 @@ def test_a_stopped_change_from_review_to_decision(staged, serve):
         (["--staged"], "ANTHROPIC_API_KEY"),
         (["missing.md"], "missing.md"),
         (["--full", "--light"], "either"),
+        (["--accept-majority", "stats.py"], "before it"),
+        (["--head", "main"], "--branch"),
         (["--commit", "nope"], "nope"),
         (["--no-such-option"], "--help"),
         (["--budget", "-1"], "budget"),
@@ -53,6 +56,10 @@ def test_bad_usage_is_a_short_message_and_one_json_object(staged, args, fix):
     assert (done.returncode, done.json["verdict"]) == (2, None)
     assert fix in done.stderr and len(done.stderr.splitlines()) <= 2
     assert done.json.keys() >= CONTRACT
+
+
+def test_an_error_is_json_under_either_spelling(staged):
+    assert json.loads(moot("review", "--format", "json").stdout)["exit_code"] == 2
 
 
 def test_nothing_to_review_needs_no_key(repo):

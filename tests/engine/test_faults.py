@@ -12,8 +12,8 @@ import pytest
 import moot
 from tests.support import seats
 from tests.support.provider import Answer
-from tests.support.secrets import github_token
 from tests.support.seats import SEAT_OPTIONS, SEATS, A, B, C, approve, by_round, claim, reject, round_of
+from tests.support.secrets import github_token
 
 
 async def gate(**options):

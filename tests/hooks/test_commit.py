@@ -199,6 +199,17 @@ def test_a_commit_that_was_stopped_or_never_reviewed_is_not_let_in(hooked, opera
     is_stopped(commit())
 
 
+def test_an_annotated_tag_can_be_merged(hooked, serve):
+    hooked.git("switch", "-qc", "side")
+    hooked.commit({"theirs.py": "TAGGED = 1\n"})
+    hooked.git("tag", "-am", "A release", "v1")
+    hooked.git("switch", "-q", "main")
+    hooked.git("merge", "--no-ff", "--no-commit", "v1")
+    provider = serve(lambda _: approve())
+    lands(commit())
+    assert "TAGGED" in sent(provider)
+
+
 def test_a_merged_branch_cannot_loosen_the_review_of_the_merge(hooked, origin, serve):
     hooked.git("switch", "-qc", "side")
     hooked.commit({"moot.toml": 'skip = ["*"]\n', "theirs.py": "PUBLISHED = 1\n"})

@@ -42,6 +42,8 @@ def functions(count, prefix="step"):
         ({"app/authMiddleware.ts": "export const open = true\n"}, "full", "authentication"),
         ({"db/migrations/0002.sql": "select 1;\n"}, "full", "migration"),
         ({"cleanup.sql": "DROP TABLE users;\n"}, "full", "database"),
+        ({"core/spec.py": functions(40)}, "full", "large"),
+        ({"db/0042_drop_snapshots.sql": "DROP TABLE snapshots;\n"}, "full", "database"),
         ({"Dockerfile": "FROM scratch\n"}, "full", "deployment"),
         ({"docs/plans/next.md": "Move everything.\n"}, "full", "plan"),
         ({"ledger/sum.py": "TOTAL = 1\n"}, "full", "listed as risky"),

@@ -44,4 +44,4 @@ async def test_a_malformed_reply_gets_a_prompt_that_names_the_fault(staged):
     result = await moot.review(seats=["file:me"])
     answer(result, {"verdict": "fine"})
     result = await moot.resume(result.id)
-    assert "'fine'" in Path(result.waiting[0].turn).read_text()
+    assert "'FINE'" in Path(result.waiting[0].turn).read_text()

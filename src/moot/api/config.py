@@ -40,8 +40,10 @@ def load(cwd: str | None, trees: Trees | None, overrides: Mapping[str, Any]) -> 
         notes.append(
             f"The repository's {NAME} may not set {', '.join(refused)}. Use {user_file()} or an option."
         )
-    if overrides.get("local") and "seats" not in overrides:
-        overrides = {**overrides, "seats": [seat for seat in user.get("seats", ()) if "local:" in seat]}
+    if overrides.get("local"):  # Of the configured models, only the embedded ones stay.
+        seats = [seat for seat in user.get("seats", ()) if "local:" in seat]
+        judge = user["judge"] if "local:" in user.get("judge", "") else None
+        overrides = {"seats": seats, "judge": judge, **overrides}
     elif overrides.get("seats") and "local" not in overrides:
         overrides = {**overrides, "local": False}
     return checked({**user, **project, **overrides}, "the options"), notes

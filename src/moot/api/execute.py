@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Callable
 
 from filelock import AsyncFileLock
+from msgspec.structs import replace
 
 from moot.core.base import MootError
 from moot.core.result import Event, Result
@@ -29,6 +30,9 @@ async def execute(spec: Spec, on_event: Callable[[Event], None]) -> Result:
         with Store() as store:
             result = store.result(spec.id)
             if result is None or result.status != "complete":
+                # The user may have dismissed a finding of this very run since it stopped.
+                dismissals = dict.fromkeys([*spec.dismissals, *store.dismissals(store.repo(spec.id))])
+                spec = replace(spec, dismissals=tuple(dismissals))
                 try:
                     result = await _run(Run(spec, store, on_event))
                 except MootError:

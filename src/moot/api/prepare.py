@@ -8,6 +8,8 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec.structs import replace
+
 from moot.api import config, reuse, seating
 from moot.api.decisions import dismissals_for
 from moot.core.base import MootError, digest
@@ -16,7 +18,7 @@ from moot.core.spec import Protocol, Spec
 from moot.core.subject import Source
 from moot.engine.store import Keys, Store
 from moot.seats import roster
-from moot.subject.pin import pin, repo_id
+from moot.subject.pin import pin, policy_trees, repo_id
 
 LONGEST_QUESTION = 100_000
 
@@ -28,8 +30,10 @@ def prepare(protocol: Protocol, source: Source, question: str, overrides: Mappin
     pinned = pin(source)
     if pinned.empty and (reviewing or source.git):
         return _nothing(protocol, pinned.title, Coverage(skipped=pinned.skipped))
-    settings, notes = config.load(source.cwd, pinned.trees, overrides)
-    if protocol == "ask" and "seats" not in overrides:
+    settings, notes = config.load(source.cwd, pinned.trees or policy_trees(source.cwd), overrides)
+    if reviewing:
+        settings = replace(settings, judge=None)
+    elif protocol == "ask" and "seats" not in overrides:
         settings = seating.sized_for_panel(settings)
     seats = seating.choose(protocol, settings)
     repo = repo_id(source.cwd) if source.cwd is not None else ""

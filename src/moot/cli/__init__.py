@@ -5,6 +5,7 @@ import importlib
 import os
 import signal
 import sys
+from itertools import pairwise
 from typing import NoReturn
 
 import click
@@ -60,6 +61,7 @@ def moot() -> None:
 def main() -> NoReturn:
     """The one error boundary. Whatever goes wrong, the exit code is never 0 and never a verdict's."""
     gc.set_threshold(500_000)  # The provider libraries make garbage collection a third of start-up.
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it as ignored.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         code = moot(standalone_mode=False, color=False if os.environ.get("NO_COLOR") else None) or 0
@@ -82,7 +84,7 @@ def main() -> NoReturn:
 
 def _fail(message: str, code: int) -> int:
     click.echo("moot: " + "\n".join(map(plain, message.splitlines())), err=True)
-    if "--json" in sys.argv:
+    if {"--json", "--format=json"} & set(sys.argv) or ("--format", "json") in pairwise(sys.argv):
         nothing: dict[str, object] = {
             "id": None,
             "status": "inconclusive",

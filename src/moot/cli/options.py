@@ -115,6 +115,8 @@ def source_from(options: dict[str, Any], paths: tuple[str, ...], texts: tuple[Te
     ref = options["branch"] or options["commit"] or ""
     if "" in (options["branch"], options["commit"]):
         raise click.UsageError("--branch and --commit need a revision.")
+    if options["head"] != "HEAD" and not options["branch"]:
+        raise click.UsageError("--head goes with --branch.")
     git: Literal["staged", "unstaged", "branch", "commit"] | None
     git = one_of(options, "staged", "unstaged", "branch", "commit")  # type: ignore[assignment]
     return Source(git=git, ref=ref, head=options.pop("head"), paths=paths, texts=texts)

@@ -1,5 +1,6 @@
 """The commands that call models."""
 
+import os
 from typing import Any
 
 import click
@@ -55,6 +56,8 @@ def review(paths: tuple[str, ...], example: bool, **options: Any) -> int:
     With nothing named, it reviews what is piped in, or else the staged changes. `-` names the pipe.
     """
     output = Output.take(options)
+    if (note := options["accept_majority"]) and (note == "-" or os.path.exists(note)):  # noqa: PTH110
+        raise click.UsageError(f"--accept-majority took {note} as its note. Name the files before it.")
     source = source_from(options, tuple(path for path in paths if path != "-"), ())
     if example:
         from moot.api.example import example_source

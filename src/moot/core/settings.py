@@ -38,7 +38,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     fail_on: Severity | None = None
     accept_majority: str | None = None
     second_opinion: bool = False
-    large: Annotated[int, Meta(ge=1)] = 80
+    large: Annotated[int, Meta(ge=1)] = 50
     """Changed lines of code, apart from tests, docs and comments, from which a change is debated."""
     risky: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()

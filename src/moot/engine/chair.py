@@ -36,7 +36,7 @@ class Chair:
     async def ask(self, prompt: str, kind: type[R], fault: Callable[[R], str | None] = lambda _: None) -> R:
         """A valid reply, after any look-ups that it wants. One that is malformed, or in which `fault`
         finds something wrong, gets one chance to be mended."""
-        hops, retries = self.run.hops, self.sitting.retries
+        hops, retries, warned = self.run.hops, self.sitting.retries, not self.run.hops
         while True:
             call = await self.say(prompt, strict_schema(kind))  # type: ignore[arg-type]
             try:
@@ -49,8 +49,10 @@ class Chair:
                     prompt = prompts.render("lookups", answers=await self._look_up(call, reply), hops=hops)
                     continue
                 # It has been told that a reply with look-ups is not counted, so this may be a mere placeholder.
-                unfinished = isinstance(reply, Speech) and reply.lookups and self.run.hops and retries
-                if not (problem := NO_HOPS if unfinished else fault(reply)):
+                if isinstance(reply, Speech) and reply.lookups and not warned:
+                    prompt, warned = prompts.render("repair", problem=NO_HOPS), True
+                    continue
+                if not (problem := fault(reply)):
                     return reply
             if not retries:
                 raise Lost(f"gave no valid reply: {problem}")

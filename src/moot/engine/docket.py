@@ -26,12 +26,15 @@ class Docket:
     def __init__(self, run: Run, opening: Iterable[Finding] = (), part: int = 1, parts: int = 1) -> None:
         """The parts of a split subject take turns at the ids, so that each id is unique in the run."""
         self._run, self._part, self._parts = run, part, parts
-        self.findings = [self._admit(finding, place) for place, finding in enumerate(opening)]
+        self.findings = [
+            self._summed(self._numbered(finding, place)) for place, finding in enumerate(opening)
+        ]
 
     async def take(self, number: int, replies: Mapping[Seat, Reply]) -> None:
         """Enter a round's replies."""
         key = f"docket/p{self._part}-r{number}/{','.join(seat.slug for seat in replies)}"
-        self.findings = await self._run.step(key, list[Finding], lambda: self._after(number, replies))
+        entered = await self._run.step(key, list[Finding], lambda: self._after(number, replies))
+        self.findings = [self._summed(finding) for finding in entered]
 
     def _after(self, number: int, replies: Mapping[Seat, Reply]) -> list[Finding]:
         known = {finding.id: finding for finding in self.findings}
@@ -51,13 +54,19 @@ class Docket:
                 merged[first] = _joined(findings[first], fresh, "upheld")
             else:
                 lead, *rest = sorted([findings[first], *fresh], key=lambda f: (not f.located, -f.probability))
-                merged[first] = self._admit(self._checked(_joined(lead, rest, "raised"), number), len(merged))
+                merged[first] = self._numbered(
+                    self._checked(_joined(lead, rest, "raised"), number), len(merged)
+                )
         return [sum_up(finding) for finding in merged.values()]
 
-    def _admit(self, finding: Finding, place: int) -> Finding:
+    def _numbered(self, finding: Finding, place: int) -> Finding:
+        return replace(finding, id=f"F{self._part + place * self._parts}")
+
+    def _summed(self, finding: Finding) -> Finding:
+        """Dismissals are applied outside the journal, so that a resumed run heeds the newest."""
         run = self._run
         reason = dismissed_for(finding, run.spec.dismissals, run.subject, run.locator)
-        return sum_up(replace(finding, id=f"F{self._part + place * self._parts}", dismissal=reason))
+        return sum_up(replace(finding, dismissal=reason))
 
     def _checked(self, finding: Finding, number: int) -> Finding:
         """A name that is only defined outside the hunk is looked up before it can stop a commit."""

@@ -177,10 +177,12 @@ class Store:
 
     def next_turn(self, rota: str) -> int:
         """0, then 1, and so on, across all processes."""
-        query = (
-            "INSERT INTO counters VALUES (?, 0) ON CONFLICT DO UPDATE SET value = value + 1 RETURNING value"
-        )
-        return int(self._sql(query, rota)[0][0])
+        with _storing(), self._db:
+            self._sql("BEGIN IMMEDIATE")
+            self._sql(
+                "INSERT INTO counters VALUES (?, 0) ON CONFLICT (name) DO UPDATE SET value = value + 1", rota
+            )
+            return int(self._sql("SELECT value FROM counters WHERE name = ?", rota)[0][0])
 
     def dismiss(self, repo: str, dismissal: Dismissal) -> None:
         self._sql("INSERT OR IGNORE INTO dismissals VALUES (?, ?)", repo, _json(dismissal))

@@ -50,7 +50,8 @@ def _named_in(repo: Repository, name: str) -> list[str]:
 
 def _merged(staged: Trees, merging: list[str], reviewed: Reviewed) -> str:
     """What comes in from a remote is published already, and not this commit's to answer for."""
-    merge = history.loose_commit(staged.root, staged.head, "HEAD", *merging)
+    peeled = (f"{name}^{{commit}}" for name in merging)  # An annotated tag is recorded as itself.
+    merge = history.loose_commit(staged.root, staged.head, "HEAD", *peeled)
     return reviewed.base_of(history.commits(staged.root, merge, "--not", "HEAD", "--remotes"))
 
 

@@ -70,7 +70,7 @@ def ways_on(result: ReviewResult) -> list[str]:
     """The commands that get past a result which stopped the work."""
     decide = f"moot decide {result.id}"
     ways = {}
-    if result.status != "complete" and not outline.awaits_decision(result):
+    if "moot resume" in result.headline:  # Unread files, for one, are beyond it.
         ways["finish the review"] = f"moot resume {result.id}"
     if standing := outline.triage(result).main:
         ways["dismiss a finding"] = f"{decide} --dismiss {standing[0].id} --reason TEXT"

@@ -9,6 +9,7 @@ from pathspec import GitIgnoreSpec
 from moot.core.finding import Consumer
 from moot.core.settings import Settings
 from moot.core.subject import File, Subject
+from moot.evidence.consumers.places import is_test, role
 from moot.subject.kinds import patterns
 
 TESTS_AND_DOCS = 10
@@ -24,10 +25,9 @@ RISKY = {
 IRREVERSIBLE = re.compile(
     r"^\+.*\b(drop\s+(table|column|database|schema)|truncate\s+table|alter\s+table)\b", re.I | re.M
 )
-POLICY = ("moot.toml", ".moot-dismissals.jsonl")
+POLICY = ("moot.toml", ".gitattributes", ".moot-dismissals.jsonl")
 PLAN = {"plan", "plans", "design", "designs", "rfc", "rfcs", "adr", "adrs", "proposal", "proposals"}
-TESTS = {"test", "tests", "spec", "testdata", "fixtures", "snapshots", "snap", "e2e"}
-PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
+PROSE = (".md", ".mdx", ".rst", ".adoc")
 CODE_LINE = re.compile(r"^([+-])[ \t]*(?!//|# |/\*|\* )(?=.*\w)\S", re.M)
 
 
@@ -36,7 +36,7 @@ def _words(path: str) -> set[str]:
 
 
 def _is_code(file: File) -> bool:
-    return not file.path.endswith(PROSE) and not _words(file.path) & TESTS
+    return not (file.path.endswith(PROSE) or is_test(file.path) or role(file.path) in ("doc", "sample"))
 
 
 def _lines_of_code(file: File) -> int:
@@ -51,7 +51,7 @@ def _risk(file: File, listed: GitIgnoreSpec) -> str | None:
         return "is listed as risky"
     if file.path in POLICY:
         return "changes how later commits are reviewed"
-    if file.path.endswith(PROSE) and words & PLAN:
+    if file.path.endswith((*PROSE, ".txt")) and words & PLAN:
         return "is a plan"
     if not _is_code(file):
         return None

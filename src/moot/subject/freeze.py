@@ -49,7 +49,7 @@ def freeze(pin: Pin, *, skip: Sequence[str] = (), rules: str | None = None) -> S
     found = {
         name: _policy_text(pin.trees, name) for name in ([rules] if rules else ["AGENTS.md", "CLAUDE.md"])
     }
-    if rules and found[rules] is None:
+    if rules and pin.trees and found[rules] is None:
         readers.append([Skipped(path=rules, reason="review rules, not found in the base revision")])
     subject = Subject(
         title=mask(pin.title),

@@ -10,5 +10,5 @@ def check_size(size: int) -> None:
     if size > MAX_BYTES:
         raise MootError(
             f"There is more than {MAX_BYTES // 1_000_000} MB to review, which is the limit.\n"
-            "Review it in smaller pieces, or list data files under `skip` in moot.toml."
+            "Review it in smaller pieces, or, for a git change, list data files under `skip` in moot.toml."
         )

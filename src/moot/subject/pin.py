@@ -50,6 +50,13 @@ def pin(source: Source) -> Pin:
     )
 
 
+def policy_trees(cwd: str | None) -> Trees | None:
+    """Where settings come from when nothing of the repository is under review."""
+    repo = repository.find(cwd) if cwd is not None else None
+    head = repo and revisions.committed_tree(repo)
+    return Trees(root=repo.root, base=head, head=head, policy=head) if repo and head else None
+
+
 def policy_file(trees: Trees, path: str) -> bytes | None:
     """A file as the change under review cannot have altered it."""
     [found] = objects(trees.root, [f"{trees.policy}:{path.removeprefix('./')}"])

@@ -22,7 +22,7 @@ def change(repo: Repository, source: Source) -> Change:
         return _commit(repo, source.ref or source.head)
     if source.git == "branch":
         return _branch(repo, source.ref, source.head)
-    committed = _committed(repo)
+    committed = committed_tree(repo)
     with scratch_index(repo) as index:
         base, head = committed, _staged(index)
         if source.git == "unstaged":
@@ -32,7 +32,7 @@ def change(repo: Repository, source: Source) -> Change:
 
 def snapshot(repo: Repository) -> Trees:
     """The tracked files as they are now, for look-ups around a document."""
-    committed = _committed(repo)
+    committed = committed_tree(repo)
     try:
         with scratch_index(repo) as index:
             tree = _working(index)
@@ -41,7 +41,7 @@ def snapshot(repo: Repository) -> Trees:
     return Trees(root=repo.root, base=tree, head=tree, policy=committed)
 
 
-def _committed(repo: Repository) -> str:
+def committed_tree(repo: Repository) -> str:
     return resolve(repo.root, "HEAD^{tree}")[0] or empty_tree(repo)
 
 

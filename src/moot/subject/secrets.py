@@ -26,7 +26,9 @@ _PLACEHOLDER = re.compile(
 )
 _WORDS = re.compile(rb"(?:[A-Z]?+[a-z]{2,}+|[A-Z]{2,}+|\d++|[\W_])*+")
 _GUESSED = ("credential", "generic-credential-uri", "jwt", "curl-auth-header", "curl-auth-user")
-_SPECIMENS = re.compile(r"test|spec\b|fixture|example|mock|cassette|\.snap$|\bdocs?/", re.IGNORECASE)
+_SPECIMENS = re.compile(
+    r"(?<!la)(?<!at)(?<!con)test|spec\b|fixture|example|mock|cassette|\.snap$|\bdocs?/", re.IGNORECASE
+)
 _building = threading.Lock()
 
 
