@@ -21,7 +21,7 @@ from moot.hooks.gate import Finish, Gate, brief, ways_on
 from moot.report import outline, terminal
 from moot.report.escape import plain
 from moot.subject import repository
-from moot.subject.git import resolve
+from moot.subject.revisions import committed_tree
 
 DEADLINE = TIMEOUT - 60
 """The review ends in time to say so, since a hook that times out lets the tool run."""
@@ -89,7 +89,7 @@ def _gate(root: str, options: Mapping[str, Any]) -> Gate:
     repo = repository.find(root)
     if repo is None:
         return Gate.at(root, None, options)
-    return Gate.at(repo.root, resolve(repo.root, "HEAD^{tree}")[0] or repository.empty_tree(repo), options)
+    return Gate.at(repo.root, committed_tree(repo), options)
 
 
 def _ruling(gate: Gate, result: ReviewResult) -> Answer:

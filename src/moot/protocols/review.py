@@ -57,6 +57,9 @@ class Review:
         self._first_route = self.route
         subject = run.spec.earlier.delta if run.spec.earlier else run.subject
         self.parts = split(subject, run.part_size(self.seats)) if subject.files and self.seats else []
+        self._first_part = {
+            file.path: n for n, part in reversed(list(enumerate(self.parts, 1))) for file in part.files
+        }
 
     def _choose(self) -> tuple[Route, str]:
         settings, earlier = self.run.settings, self.run.spec.earlier
@@ -98,8 +101,7 @@ class Review:
 
     def _table(self, number: int, part: Subject) -> Table:
         """A finding goes to the first part that holds its file, or else to the first part."""
-        home = {file.path: n for n, piece in reversed(list(enumerate(self.parts, 1))) for file in piece.files}
-        findings = [f for f in self.evidence.findings if home.get(f.path, 1) == number]
+        findings = [f for f in self.evidence.findings if self._first_part.get(f.path, 1) == number]
         consumers = [c for c in self.evidence.consumers if c.status != "fine"]
         if len(self.parts) > 1 or self.route == "recheck":
             consumers = [
