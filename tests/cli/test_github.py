@@ -63,6 +63,13 @@ def test_a_read_only_token_is_no_failure(github):
     assert "No comment was posted" in done.stderr
 
 
+@pytest.mark.parametrize("status", [403, 429])
+def test_a_rate_limit_is_not_taken_for_a_read_only_token(github, status):
+    github.limited = status
+    with pytest.raises(MootError, match="rate limit"):
+        comment("bad")
+
+
 @pytest.mark.parametrize(
     ("name", "value", "message"),
     [

@@ -17,6 +17,7 @@ class GitHub(HTTPServer):
         self.token = secrets.token_hex(12)
         self.login = BOT
         self.read_only = False
+        self.limited = None  # the status of a rate limit, which is 403 or 429
         self.comments = []
 
     def env(self):
@@ -27,6 +28,8 @@ class GitHub(HTTPServer):
         return self.comments[-1]
 
     def answer(self, method, path, query, body):
+        if self.limited:
+            return self.limited, {"message": "You have exceeded a secondary rate limit."}
         if path == "/user":
             return REFUSED if self.login.endswith("[bot]") else (200, {"login": self.login})
         listing = path == f"/repos/{REPO}/issues/{PR}/comments"

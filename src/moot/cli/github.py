@@ -106,10 +106,12 @@ def _call(method: str, path: str, kind: Any, body: str | None = None) -> Any:
             return msgspec.json.decode(response.read(), type=kind)
     except HTTPError as error:
         said = plain(f"GitHub answered {error.code} {error.reason} to {method} {path.partition('?')[0]}.")
-        error.close()
+        with error:
+            if error.code == 429 or b"rate limit" in error.read():  # It may come as a 403, too.
+                raise MootError(f"{said}\nThe token has reached a rate limit. Try again later.") from None
         if error.code == 403:
             raise Forbidden(said) from None
-        advice = "Try again." if error.code >= 429 else "Check GITHUB_TOKEN, --repo and --pr."
+        advice = "Try again." if error.code >= 500 else "Check GITHUB_TOKEN, --repo and --pr."
         raise MootError(f"{said}\n{advice}") from None
     except (OSError, HTTPException, ValueError, msgspec.DecodeError) as error:
         raise MootError(
