@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from moot.report.slack import LIMIT, render
 from moot.slack.request import from_event
-from moot.slack.thread import People, decode
+from moot.slack.thread import People, decode, read
 from tests.support import results
 from tests.support.slack import shown
 
@@ -44,6 +44,38 @@ def test_markup_becomes_words():
     assert (
         decode(text, People()) == "@Person 1 #ops @here docs (https://a.invalid/?x&y) https://b.invalid a@b"
     )
+
+
+def rich(*elements):
+    return {"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": list(elements)}]}
+
+
+async def context(**fields):
+    """What the models get of a direct message, besides its question."""
+    event = {"type": "message", "channel_type": "im", "user": "U1", "channel": "D1", "ts": "1"}
+    reading = await read(None, from_event(event | {"text": "safe?"} | fields, "U0"), "U0")
+    return [text.content for text in reading.source.texts]
+
+
+@pytest.mark.parametrize("attached", [True, False])
+async def test_a_pasted_table_keeps_every_cell_in_its_place(attached):
+    no, link = {"type": "raw_text", "text": "no"}, {"type": "link", "url": "https://a.invalid/?x&y"}
+    rows = [
+        [{"type": "raw_text", "text": "Vec<u8>"}, no, no],
+        [{"type": "raw_number", "value": 42}, None, {"type": "raw_number", "value": 0.5, "text": "50%"}],
+        [rich(link), rich({"type": "user", "user_id": "U2"}), rich({"type": "emoji", "name": "x"})],
+    ]
+    typed, table = rich({"type": "text", "text": "safe?"}), {"type": "table", "rows": rows}
+    fields = {"attachments": [{"blocks": [table]}]} if attached else {"blocks": [typed, table]}
+    assert await context(**fields) == [
+        "Person 1:\nsafe?\nVec<u8> | no | no\n42 |  | 50%\nhttps://a.invalid/?x&y | @Person 2 | :x:"
+    ]
+    assert await context(blocks=[typed]) == []
+
+
+async def test_equal_values_in_an_alert_are_all_kept():
+    fields = [{"title": "Errors", "value": "0"}, {"title": "Timeouts", "value": "0"}]
+    assert await context(attachments=[{"fields": fields}]) == ["Person 1:\nsafe?\nErrors\n0\nTimeouts\n0"]
 
 
 @pytest.mark.parametrize("name", results.samples())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
-from xml.sax.saxutils import unescape
+from xml.sax.saxutils import escape, unescape
 
 from slack_sdk.web.async_client import AsyncWebClient
 
@@ -37,7 +37,7 @@ async def read(client: AsyncWebClient, request: Request, bot: str) -> Reading:
         async for page in pages:
             earlier |= {Decimal(m["ts"]): m for m in page["messages"] if m.get("user") != bot}
     messages = [earlier[ts] for ts in sorted(earlier) if ts < Decimal(request.message["ts"])]
-    if request.message.get("files") or request.message.get("attachments"):
+    if request.message.get("files") or _extras(request.message):
         messages.append(request.message)
     people = People()
     said = "\n\n".join(_said(message, people) for message in messages)
@@ -67,14 +67,19 @@ def decode(text: str, people: People) -> str:
 
 
 def _said(message: Mapping[str, Any], people: People) -> str:
-    """A person's blocks repeat their text. An app's text may be no more than a summary of its blocks."""
-    app = message.get("bot_id")
-    speaker = "An app" if app else people[message.get("user", "")]
-    parts = [message.get("text", ""), *_texts([message.get("attachments"), app and message.get("blocks")])]
-    text = decode("\n".join(filter(None, dict.fromkeys(parts))), people)
+    speaker = "An app" if message.get("bot_id") else people[message.get("user", "")]
+    own = message.get("text", "")
+    parts = [own, *(part for part in _texts(_extras(message)) if part != own)]
+    text = decode("\n".join(filter(None, parts)), people)
     return f"{speaker}:\n{text}" + "".join(
         f"\n[uploaded, and not readable here: {n}]" for n in _files(message)
     )
+
+
+def _extras(message: Mapping[str, Any]) -> list[object]:
+    """A person's rich text repeats their text, but a table does not. An app's text may be only a summary."""
+    blocks = (b for b in message.get("blocks", ()) if message.get("bot_id") or b["type"] != "rich_text")
+    return [*message.get("attachments", ()), *blocks]
 
 
 def _files(message: Mapping[str, Any]) -> list[str]:
@@ -84,7 +89,20 @@ def _files(message: Mapping[str, Any]) -> list[str]:
 
 
 def _texts(value: object, key: str = "") -> Iterator[str]:
+    """In the markup of a message's text. Rich text and cells come without any, and are not escaped."""
     match value:
+        case {"rows": list(rows)}:
+            yield from (" | ".join(" ".join(_texts(cell)) for cell in row) for row in rows)
+        case {"type": "text" | "raw_text" | "raw_number", "text": str(text)}:
+            yield escape(text)
+        case {"type": "raw_number", "value": number}:
+            yield str(number)
+        case {"type": "link", "url": str(url), **link}:
+            yield f"<{escape(url)}|{escape(link.get('text', ''))}>"
+        case {"type": "user", "user_id": user}:
+            yield f"<@{user}>"
+        case {"type": "emoji", "name": name}:
+            yield f":{name}:"
         case dict():
             for name, item in value.items():
                 yield from _texts(item, name)
