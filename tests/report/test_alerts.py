@@ -31,6 +31,11 @@ def test_sarif_has_a_result_for_each_standing_finding():
     assert [aside.split(" · ")[1] for aside in run["properties"]["setAside"]] == ["refuted", "dismissed"]
 
 
+def test_each_rule_has_the_texts_that_github_requires():
+    for rule in run_of(review())["tool"]["driver"]["rules"]:
+        assert all(rule[name]["text"] for name in ("shortDescription", "fullDescription", "help"))
+
+
 @pytest.mark.parametrize("name", samples())
 def test_only_a_complete_run_is_a_successful_one(name):
     result = samples()[name]

@@ -17,10 +17,7 @@ SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sar
 
 
 def render(result: Result) -> str:
-    rules = [
-        {"id": f"moot/{severity}", "shortDescription": {"text": f"A review finding of {severity} severity"}}
-        for severity in SEVERITIES
-    ]
+    rules = [_rule(severity) for severity in SEVERITIES]
     invocation = {
         "executionSuccessful": result.status == "complete",
         "exitCode": result.exit_code,
@@ -51,6 +48,16 @@ def render(result: Result) -> str:
         },
     }
     return json.dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+def _rule(severity: str) -> dict[str, Any]:
+    """GitHub requires all three texts."""
+    return {
+        "id": f"moot/{severity}",
+        "shortDescription": {"text": f"A review finding of {severity} severity"},
+        "fullDescription": {"text": f"A finding of {severity} severity that still stood after the review."},
+        "help": {"text": "Check the claim against the code. The run's report has the evidence."},
+    }
 
 
 def _message(text: str) -> dict[str, str]:
