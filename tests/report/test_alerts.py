@@ -69,6 +69,13 @@ def test_a_fingerprint_survives_moved_lines_and_new_wording():
     assert one["partialFingerprints"] == two["partialFingerprints"] != other["partialFingerprints"]
 
 
+def test_githubs_own_fingerprint_is_given_only_where_its_upload_action_adds_none():
+    results = run_of(review())["results"]
+    lined, *unlined = (r["partialFingerprints"].get("primaryLocationLineHash") for r in results)
+    assert lined is None
+    assert len(set(unlined) - {None}) == 2
+
+
 def test_annotations_open_with_the_verdict_and_follow_the_bar():
     lines = annotations.render(review(fail_on="medium")).splitlines()
     assert lines[0].startswith("::error title=moot::CHANGES REQUESTED: An order")

@@ -70,13 +70,16 @@ def _result(alert: Alert, result: Result) -> dict[str, Any]:
     finding = alert.finding
     # GitHub refuses a whole file in which one result has no place.
     path = alert.path or next(iter(result.coverage.read), "")
+    # GitHub reads only primaryLocationLineHash. Its upload action adds one to a result that has a line,
+    # and warns if there is one already.
+    names = ["moot/v1"] if alert.lines else ["moot/v1", "primaryLocationLineHash"]
     return {
         "ruleId": f"moot/{finding.severity}",
         "level": alert.level,
         "rank": round(finding.probability * 100, 1),
         "message": _message(alert.message),
         "locations": [_location(PurePath(path), alert.lines)] if path else [],
-        "partialFingerprints": {"moot/v1": digest(finding.path, finding.quote or finding.claim)},
+        "partialFingerprints": dict.fromkeys(names, digest(finding.path, finding.quote or finding.claim)),
         "properties": {"id": visible(finding.id), "located": finding.located},
     }
 
