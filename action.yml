@@ -55,6 +55,10 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # Unaided, this Python finds its library only under /opt/hostedtoolcache, which a container job
+        # or a self-hosted runner may not use.
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        echo "libraries=$LD_LIBRARY_PATH" >> "$GITHUB_OUTPUT"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/moot"
         "$RUNNER_TEMP/moot/bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
 
@@ -86,6 +90,7 @@ runs:
         HEAD: ${{ github.event.pull_request.head.sha }}
         FAIL_ON: ${{ inputs.fail-on }}
         BUDGET: ${{ inputs.budget }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
       run: |
         bin="$RUNNER_TEMP/moot/bin"
         reports=$(mktemp -d "$RUNNER_TEMP/moot-reports.XXXXXX")
@@ -125,6 +130,7 @@ runs:
         PR: ${{ github.event.pull_request.number }}
         HEAD: ${{ github.event.pull_request.head.sha }}
         BOT: ${{ inputs.bot }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
       run: |
         "$RUNNER_TEMP/moot/bin/moot" comment "$ID" --pr "$PR" --commit "$HEAD" --bot "$BOT" ||
           echo "::warning title=moot::The summary comment is not up to date. See the job summary instead."

@@ -79,6 +79,7 @@ def job(repo, tmp_path, github, policy):
         event = {"base.ref": base, "head.sha": head, "number": str(PR)}
         context |= {f"github.event.pull_request.{name}": value for name, value in event.items()}
         context["inputs.github-token"] = github.token
+        context["steps.install.outputs.libraries"] = os.environ.get("LD_LIBRARY_PATH", "")
         files = {name: temp / name for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
         for file in files.values():
             file.write_text("")
@@ -151,6 +152,20 @@ def test_another_event_is_refused(job):
     done = job({}, base="")
     assert done.code == 2
     assert "on a pull_request event" in done.log
+
+
+def test_python_finds_its_library_wherever_the_runner_keeps_it(tmp_path):
+    for python in (tmp_path / "tool/bin/python", tmp_path / "moot/bin/python"):
+        python.parent.mkdir(parents=True)
+        python.write_text('#!/bin/sh\necho "$LD_LIBRARY_PATH"\n')
+        python.chmod(0o755)
+    install, *later = ACTION["runs"]["steps"][1:]
+    env = {"PYTHON": tmp_path / "tool/bin/python", "RUNNER_TEMP": tmp_path, "GITHUB_OUTPUT": tmp_path / "out"}
+    said = subprocess.check_output(["bash", "-ec", install["run"]], env=env | {"LD_LIBRARY_PATH": "/own"})
+    libraries = f"{tmp_path}/tool/lib:/own"
+    assert said.decode().splitlines() == [libraries] * 2
+    assert (tmp_path / "out").read_text() == f"libraries={libraries}\n"
+    assert all("LD_LIBRARY_PATH" in step["env"] for step in later if "moot/bin" in step["run"])
 
 
 def test_no_script_has_a_value_pasted_into_it():
