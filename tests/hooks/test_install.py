@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 
 import pytest
@@ -123,3 +124,40 @@ def test_bad_options_install_nothing(repo, options):
 def test_outside_a_repository():
     done = moot("hook", "install")
     assert done.returncode == 2 and "not a git repository" in done.stderr
+
+
+@pytest.mark.parametrize("layout", ["husky", "global", "linked"])
+def test_a_moved_checkout_keeps_moots_hook_and_its_own(repo, provider, layout):
+    script(repo.root / ".husky/_/pre-commit", "#!/bin/sh\necho the earlier hook\n")
+    repo.commit({"stats.py": CLEAN})
+    if layout == "linked":
+        shutil.rmtree(repo.root / ".git/hooks")
+        (repo.root / ".git/hooks").symlink_to("../.husky/_")
+    else:
+        repo.git("config", *["--global"] * (layout == "global"), "core.hooksPath", ".husky/_")
+    install()
+    repo.write({"stats.py": BUGGY})
+    moved = repo.root.rename(repo.root.with_name("moved"))
+    assert "the earlier hook" in is_stopped(commit("-a", cwd=moved))
+    assert "Removed" in moot("hook", "uninstall", cwd=moved).stdout
+    assert "moot" not in (moved / ".git/config").read_text()
+
+
+def test_installing_again_after_a_move_guards_linked_worktrees(staged, provider, tmp_path):
+    staged.git("config", "core.hooksPath", ".husky/_")
+    staged.git("worktree", "add", "-q", str(tmp_path / "second"))
+    install()
+    moved = staged.root.rename(tmp_path / "moved [1]")
+    lands(run("git", "worktree", "repair", cwd=moved))
+    install(cwd=tmp_path / "second")
+    (tmp_path / "second/stats.py").write_text(BUGGY)
+    is_stopped(commit("-a", cwd=tmp_path / "second"))
+
+
+def test_installing_any_hook_again_mends_an_include_that_leads_nowhere(staged, provider):
+    staged.git("config", "core.hooksPath", ".husky/_")
+    install()
+    staged.git("config", "include.path", "/moved/away/.git/moot-hooks/config")
+    install("--pre-push")
+    assert staged.git("config", "--get-all", "include.path") == "moot-hooks/config"
+    is_stopped(commit())
