@@ -128,3 +128,33 @@ def test_an_edit_hidden_in_a_merge_or_a_revert_is_reviewed(pushed, operation):
 def test_input_that_is_not_a_list_of_refs_is_an_error(pushed):
     assert moot("hook", "run", "pre-push", stdin="nonsense\n").returncode == 2
     assert moot("hook", "run", "pre-push", stdin=f"a {'1' * 40} b {'0' * 40}\n").returncode == 2
+
+
+@pytest.mark.parametrize("squashed", [False, True])
+def test_a_light_pass_does_not_satisfy_a_full_hook(pushed, provider, squashed):
+    install("--light")
+    install("--pre-push", "--full")
+    pushed.git("switch", "-qc", "side")
+    for name in ("a.py", "b.py"):
+        pushed.stage({name: "GLANCED_AT = 1\n"})
+        lands(commit())
+    if squashed:
+        pushed.git("switch", "-q", "main")
+        pushed.git("merge", "--squash", "side")
+        lands(commit())
+    sent(provider)
+    lands(push("origin", "HEAD"))
+    assert len({asked.model for asked in provider.requests}) == 3
+    assert "GLANCED_AT" in sent(provider)
+
+
+def test_a_debate_or_the_users_word_satisfies_a_full_hook(pushed, provider):
+    install("--pre-push", "--full")
+    for name, route in (("a.py", "--full"), ("b.py", "--light")):
+        install(route)
+        pushed.stage({name: "A = 1\n"})
+        lands(commit())
+    moot("decide", "last", "approve", "--reason", "Read it myself.")
+    sent(provider)
+    lands(push("origin", "main"))
+    assert sent(provider) == ""

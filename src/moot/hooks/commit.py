@@ -38,7 +38,7 @@ def review_commit(
         result = gate.review(history.source_of(replace(staged, base=base)), finish)
         results = [replace(result, title="staged changes, less what has been reviewed")]
     if not merging and all(map(gate.passes, results)):
-        _remember(staged, [result.id for result in results if result.id], reviewed)
+        _remember(staged, [*reviewed.relied_on, *(result.id for result in results if result.id)], reviewed)
     return [(gate, result) for result in results]
 
 

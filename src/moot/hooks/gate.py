@@ -43,6 +43,11 @@ class Gate(NamedTuple):
         """By this hook's bar, whichever the run itself had."""
         return exit_code(replace(result, fail_on=self.bar)) == 0
 
+    def accepts(self, earlier: ReviewResult) -> bool:
+        """Whether another review can stand in for this hook's own. The user's word always can."""
+        too_light = self.settings.route == "full" and earlier.route == "light" and not earlier.decision
+        return self.passes(earlier) and not too_light
+
     def excuses(self, result: ReviewResult) -> bool:
         """Whether work that got no verdict may go on all the same."""
         if self.settings.on_inconclusive != "allow" or result.status == "complete":

@@ -27,15 +27,20 @@ class Reviewed:
     def __init__(self, root: str, empty: str, gate: Gate) -> None:
         self.root, self.empty, self.gate = root, empty, gate
         self._journal = f"hook/{repo_id(root)}"
+        self.relied_on: list[str] = []
+        """Every run that has spared something a review. A stricter hook may not accept them."""
 
     def runs(self, base: str, head: str) -> list[str] | None:
         """The runs that passed this patch between them, or None if it has not passed."""
         trees = self._trees(base, head)
-        if whole := api.review_of(trees):
-            return [whole.id] if self.gate.passes(whole) else None
+        whole = api.review_of(trees)
+        if whole and not self.gate.passes(whole):
+            return None
         with Store() as store:
-            for runs in store.entries(self._journal, f"{patch_id(trees)}/", list[str]).values():
-                if all(isinstance(r, ReviewResult) and self.gate.passes(r) for r in map(store.result, runs)):
+            in_steps = store.entries(self._journal, f"{patch_id(trees)}/", list[str]).values()
+            for runs in [[whole.id], *in_steps] if whole else in_steps:
+                if all(isinstance(r, ReviewResult) and self.gate.accepts(r) for r in map(store.result, runs)):
+                    self.relied_on += runs
                     return runs
         return None
 
