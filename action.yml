@@ -115,7 +115,9 @@ runs:
         if [ -n "$id" ]; then
           "$bin/moot" show "$id" --brief
           "$bin/moot" show "$id" --format github
-          "$bin/moot" show "$id" --format markdown >> "$GITHUB_STEP_SUMMARY"
+          # GitHub drops the whole of a summary over 1 MiB.
+          "$bin/python" -I -X utf8 -c 'import sys; from moot import api; from moot.report import markdown
+        sys.stdout.write(markdown.render(api.load(sys.argv[1]), limit=2**20))' "$id" >> "$GITHUB_STEP_SUMMARY"
           "$bin/moot" show "$id" --format sarif > "$reports/moot.sarif"
           "$bin/moot" show "$id" --format html > "$reports/moot.html"
         fi

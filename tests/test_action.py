@@ -148,6 +148,14 @@ def test_a_fork_without_secrets_is_never_approved(job, github, on_inconclusive, 
     assert "No comment was posted" in done.log
 
 
+def test_a_long_summary_is_shortened_to_what_github_takes(job):
+    with Provider(lambda asked: approving(asked) | {"position": "Fine. " * 100_000}) as provider:
+        done = job(provider.env())
+    assert len(done.summary.encode()) <= 1024 * 1024
+    assert done.summary.startswith("## moot: APPROVE")
+    assert "Shortened to fit" in done.summary
+
+
 def test_another_event_is_refused(job):
     done = job({}, base="")
     assert done.code == 2
