@@ -97,8 +97,8 @@ def _texts(value: object, key: str = "") -> Iterator[str]:
             yield escape(text)
         case {"type": "raw_number", "value": number}:
             yield str(number)
-        case {"type": "link", "url": str(url), **link}:
-            yield f"<{escape(url)}|{escape(link.get('text', ''))}>"
+        case {"type": "link", "url": str(url), **rest}:
+            yield f"<{escape(url)}|{escape(str(rest.get('text', '')))}>"
         case {"type": "user", "user_id": user}:
             yield f"<@{user}>"
         case {"type": "emoji", "name": name}:
