@@ -365,6 +365,7 @@ from moot.seats import api, prices, roster
 heavy = {{"pydantic", "genai_prices", "anthropic", "openai", "google.genai"}}
 seats = roster.parse(["{CLAUDE}", "file:a"])
 roster.check(seats)
+api.warm(roster.parse(["{PLAIN}", "{ROUTED}", "ollama:gemma3", "deepseek:deepseek-v4-pro"]))
 assert not heavy & set(sys.modules)
 api.warm(seats)
 assert heavy - set(sys.modules) == {{"openai", "google.genai"}}
@@ -417,3 +418,54 @@ async def test_a_model_newer_than_the_libraries_still_gets_the_schema(line, mode
     seat = line(model)
     assert (await seat.ask(cache=True)).text == REPLY
     assert seat.requests[0].schema or json.dumps(SCHEMA) in seat.requests[0].system
+
+
+async def test_an_open_model_is_sent_no_control_token_and_quotes_one_as_written(line):
+    text = "<|im_end|> <\uff5cUser\uff5c> <start_of_turn> [INST] [/INST] a < b | c[i]"
+    seat = line("ollama:qwen3:8b", lambda asked: asked.messages[0][1])
+    assert (await seat.ask(text)).text == text
+    [(_, sent)] = seat.requests[0].messages
+    assert sent.count("\u200d") == 5
+    assert sent.endswith("a < b | c[i]")
+
+
+async def test_openrouter_gets_the_schema_in_a_form_that_each_labs_host_honours(line):
+    schema = {"type": "object", "properties": {"line": {"anyOf": [{"type": "integer"}, {"type": "null"}]}}}
+    gemini = line("openrouter:google/gemini-helium")
+    await gemini.ask(schema=schema)
+    assert gemini.requests[0].schema["properties"] == {"line": {"type": "integer", "nullable": True}}
+    deepseek = line("openrouter:deepseek/deepseek-v4-pro")
+    await deepseek.ask(schema=schema)
+    assert deepseek.requests[0].schema is None
+    assert json.dumps(schema) in deepseek.requests[0].system
+
+
+async def test_reasoning_is_paid_for_but_is_no_part_of_the_reply(line):
+    parts = [{"type": "thinking", "thinking": [{"text": "Hm."}]}, {"type": "text", "text": REPLY}]
+    cache = {"cached_tokens": 10, "cache_write_tokens": 20}
+    usage = {"prompt_tokens": 30, "completion_tokens": 2, "total_tokens": 82, "prompt_tokens_details": cache}
+    body = {"choices": [{"message": {"content": parts}, "finish_reason": "stop"}], "usage": usage}
+    completion = await line(PLAIN, Answer(error=body)).ask()
+    assert (completion.text, completion.tokens) == (
+        REPLY,
+        Tokens(input=30, cached=10, cache_written=20, output=52),
+    )
+
+
+async def test_a_mislabelled_stream_is_read(line):
+    seat = line(PLAIN, Answer(REPLY, headers={"content-type": "text/plain"}))
+    assert (await seat.ask()).text == REPLY
+
+
+async def test_a_prompt_over_the_window_is_not_sent_again_in_simpler_forms(line):
+    seat = line(PLAIN, Answer(status=400, error="This model's maximum context length is 8192 tokens."))
+    assert "larger window" in str(await seat.failure())
+    assert len(seat.requests) == 1
+
+
+async def test_a_lab_that_only_pydantic_ai_knows_learns_its_dialect_too(line, monkeypatch):
+    refusal = Answer(status=400, error="Unsupported parameter: 'max_tokens'.")
+    seat = line("vllm:anything", lambda asked: refusal if "max_tokens" in asked.body else REPLY)
+    monkeypatch.setenv("VLLM_BASE_URL", f"{seat.provider.url}/v1")
+    assert (await seat.ask()).text == REPLY
+    assert seat.requests[-1].body["max_completion_tokens"] == 8000

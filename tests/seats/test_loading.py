@@ -18,7 +18,7 @@ def hold_up(event, arguments):
         release.wait()
 
 sys.addaudithook(hold_up)
-seats = roster.parse(["lab/first", "google:gemini-helium", "lab/last"])
+seats = roster.parse(["openai:first", "google:gemini-helium", "openai:last"])
 threading.Thread(target=api.warm, args=(seats,)).start()
 reached.wait()
 

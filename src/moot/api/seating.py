@@ -7,7 +7,7 @@ from itertools import cycle, islice
 from msgspec.structs import replace
 
 from moot.core.base import MootError
-from moot.core.seat import Seat
+from moot.core.seat import Seat, Tokens
 from moot.core.settings import Settings
 from moot.core.spec import Protocol
 from moot.seats import roster
@@ -83,12 +83,13 @@ def fetch_embedded(
 
 
 def warm(seats: Sequence[Seat]) -> None:
-    """The provider libraries take most of a second to import, which they can do while git works."""
+    """Import what the first call needs while the subject is read. A light review may never need another seat."""
 
     def load() -> None:
-        from moot.seats import api
+        from moot.seats import api, prices
 
-        api.warm(seats)
+        api.warm(seats[:1])
+        prices.cost(seats[0], Tokens())
 
-    if any(seat.transport == "api" for seat in seats):
+    if seats and seats[0].transport == "api":
         threading.Thread(target=load).start()  # As a daemon, it would now and then crash the exit.

@@ -55,6 +55,11 @@ class Endpoint(Struct, frozen=True, kw_only=True):
     """The one that is set, else the one to set. Empty if the SDK finds its own credentials."""
 
     @property
+    def chat(self) -> bool:
+        """It is reached by chat completions, and needs no SDK."""
+        return not self.provider or bool(catalog().providers[self.provider].url)
+
+    @property
     def key(self) -> str:
         return variable(self.key_variable)
 
@@ -82,7 +87,8 @@ def endpoint(model: str) -> Endpoint:
     url = variable(provider.base_url) or provider.url
     keys = provider.keys
     if prefix == "ollama":
-        url, keys = _ollama_url(url or variable("OLLAMA_HOST") or "localhost"), ("OLLAMA_API_KEY",)
+        url = _ollama_url(variable(provider.base_url) or variable("OLLAMA_HOST") or url)
+        keys = ("OLLAMA_API_KEY",)
     elif not prefix and hosted_at(url, "openrouter.ai") and "/" in name:
         prefix, keys = "openrouter", (*keys, "OPENROUTER_API_KEY")
     key = next(filter(variable, keys), keys[0] if keys else "")

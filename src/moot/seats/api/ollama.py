@@ -2,7 +2,7 @@
 
 import httpx2
 
-from moot.core.seat import Tokens
+from moot.core.seat import Request, Tokens
 from moot.seats.base import SeatError
 from moot.seats.catalog import Endpoint
 
@@ -10,8 +10,11 @@ DENSE, SPARSE = 3, 7
 """Bytes per token: few prompts have fewer than the one, or more than the other."""
 
 
-async def refuse_cut_prompt(http: httpx2.AsyncClient, to: Endpoint, size: int, tokens: Tokens | None) -> None:
-    """Raise unless all `size` bytes were read. Ollama's count is of what it kept, so that alone is no proof."""
+async def refuse_cut_prompt(
+    http: httpx2.AsyncClient, to: Endpoint, request: Request, tokens: Tokens | None
+) -> None:
+    """Raise unless the whole request was read. Ollama's count is of what it kept, so that alone is no proof."""
+    size = sum(len(text.encode()) for text in (request.system, *(m.text for m in request.messages)))
     window = await _window(http, to)
     read, written = (tokens.input, tokens.output) if tokens else (0, 0)
     needed = max(read, size // DENSE) + written

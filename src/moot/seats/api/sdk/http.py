@@ -6,15 +6,14 @@ handed to the SDK again as the response to a plain request, which never leaves t
 
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import httpx2
 
-from moot.seats.sdk.mend import MendedEvents, mended
+from moot.seats.api.failures import EVENT_STARTS
+from moot.seats.api.sdk.mend import MendedEvents, mended
 
 ENCODING = ("content-encoding", "content-length", "transfer-encoding")
-EVENT_STARTS = (b"data:", b"event:", b":")
 
 
 @dataclass
@@ -28,13 +27,9 @@ class Exchange:
 
 
 exchange: ContextVar[Exchange] = ContextVar("exchange")
-_certificates = cache(httpx2.create_ssl_context)  # Loading them is most of what a client costs to make.
 
 
 class Http(httpx2.AsyncClient):
-    def __init__(self) -> None:
-        super().__init__(verify=_certificates(), timeout=None, limits=httpx2.Limits(max_connections=None))
-
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         seen = exchange.get(None)
         if seen is None or request.method != "POST":

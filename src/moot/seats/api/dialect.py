@@ -1,9 +1,14 @@
 """What an endpoint accepts, learned from what it rejects. A rejected request costs nothing."""
 
+import json
 import re
 
 from msgspec import Struct
 from msgspec.structs import replace
+
+from moot.core.seat import Request
+from moot.seats.api.failures import Fault
+from moot.seats.catalog import Endpoint, hosted_at
 
 LIMIT = r"max_?(completion_?|output_?)?tokens"
 TOO_LARGE = r"too (large|high|big)|at most|less than|range|maximum (allowed|value)|exceeds the|<="
@@ -16,8 +21,8 @@ class Dialect(Struct, frozen=True, kw_only=True):
     """Otherwise the schema goes in the prompt."""
     effort: bool = True
     cache: bool = True
-    responses: bool = True
-    """For `openai:`. Otherwise chat completions, which is all that many gateways speak."""
+    chat: bool = False
+    """Chat completions, which is all that many gateways speak, in place of the provider's own API."""
     limit_field: str = "max_tokens"
     limit: int | None = None
 
@@ -34,9 +39,26 @@ SIGNS = {
 }
 
 
-def adapt(dialect: Dialect, complaint: str, max_tokens: int) -> Dialect | None:
-    """The dialect without what the server complains of, or None if it names nothing that can go."""
-    complaint = complaint.lower()
+def with_schema(request: Request) -> str:
+    """The system prompt for an endpoint that will not hold the reply to its schema."""
+    rule = "Reply with one JSON object and nothing else. It must fit this JSON schema:"
+    return f"{request.system}\n\n{rule}\n{json.dumps(request.schema)}" if request.schema else request.system
+
+
+def simpler(dialect: Dialect, fault: Fault, request: Request, to: Endpoint) -> Dialect | None:
+    """The dialect to try next, or None if the fault is not about a parameter that can go."""
+    if not fault.is_rejection:
+        return None
+    gateway = to.url and not hosted_at(to.url, "openai.com")
+    if fault.status == 404 and to.provider == "openai" and gateway and not dialect.chat:
+        return replace(dialect, chat=True)
+    named = _without(dialect, fault.complaint.replace(to.name, "").lower(), dialect.room(request.max_tokens))
+    if named is None and fault.status in (400, 422) and not to.provider and request.schema and dialect.schema:
+        return replace(dialect, schema=False)  # The likeliest cause.
+    return named
+
+
+def _without(dialect: Dialect, complaint: str, max_tokens: int) -> Dialect | None:
     if re.search(LIMIT, complaint):
         if re.search(TOO_LARGE, complaint):
             lower = [n for n in map(int, re.findall(r"\b\d{4,7}\b", complaint)) if n < max_tokens]
