@@ -168,3 +168,18 @@ def test_a_push_to_a_fork_leaves_out_what_upstream_has(pushed, provider, tmp_pat
     pushed.commit({"stats.py": BUGGY})
     is_stopped(push("fork", "main"))
     assert "UPSTREAM" not in sent(provider)
+
+
+def test_the_hooks_leave_no_commits_behind(pushed, provider):
+    install()
+    pushed.git("switch", "-qc", "side")
+    pushed.commit({"stats.py": BUGGY}, "Trust me")
+    pushed.stage({"seen.py": "SEEN_BEFORE = 1\n"})
+    lands(commit())
+    is_stopped(push("origin", "side"))
+    assert moot("log", "--json").json[0]["title"] == "push to refs/heads/side"
+    assert "Trust me" in sent(provider)
+    pushed.git("switch", "-q", "main")
+    pushed.git("merge", "--no-ff", "--no-commit", "side")
+    is_stopped(commit())
+    assert "commit" not in pushed.git("fsck", "--unreachable")

@@ -14,22 +14,6 @@ class Text(Struct, frozen=True):
     content: str | bytes
 
 
-class Source(Struct, frozen=True, kw_only=True):
-    """What to read. A git change, paths and texts may be combined; none of them is also valid."""
-
-    cwd: str | None = "."
-    """Where paths and the repository are looked for. None allows no access to any file."""
-    git: Literal["staged", "unstaged", "branch", "commit"] | None = None
-    ref: str = ""
-    """For `branch`, what `head` has added since it left this ref. For `commit`, the commit."""
-    head: str = "HEAD"
-    paths: tuple[str, ...] = ()
-    """Files, or folders (which respect .gitignore)."""
-    texts: tuple[Text, ...] = ()
-    confined: bool = False
-    """Refuse paths that resolve outside `cwd`, and ignored files."""
-
-
 class Trees(Struct, frozen=True, kw_only=True):
     """The repository before and after the change, as git tree ids. Equal for a document."""
 
@@ -38,6 +22,30 @@ class Trees(Struct, frozen=True, kw_only=True):
     head: str
     policy: str
     """The tree from which moot.toml, review rules and dismissals are read. Never the change's own."""
+
+
+class Change(Struct, frozen=True):
+    """Any two trees, which no commit need hold."""
+
+    title: str
+    trees: Trees
+    message: str = ""
+
+
+class Source(Struct, frozen=True, kw_only=True):
+    """What to read. A git change, paths and texts may be combined; none of them is also valid."""
+
+    cwd: str | None = "."
+    """Where paths and the repository are looked for. None allows no access to any file."""
+    git: Literal["staged", "unstaged", "branch", "commit"] | Change | None = None
+    ref: str = ""
+    """For `branch`, what `head` has added since it left this ref. For `commit`, the commit."""
+    head: str = "HEAD"
+    paths: tuple[str, ...] = ()
+    """Files, or folders (which respect .gitignore)."""
+    texts: tuple[Text, ...] = ()
+    confined: bool = False
+    """Refuse paths that resolve outside `cwd`, and ignored files."""
 
 
 class Skipped(Struct, frozen=True, kw_only=True):

@@ -8,12 +8,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from moot.core.result import ReviewResult
-from moot.core.subject import Source, Trees
+from moot.core.subject import Change, Source, Trees
 from moot.hooks import history
 from moot.hooks.gate import Finish, Gate
 from moot.hooks.reviewed import Reviewed
 from moot.subject import revisions
-from moot.subject.git import resolve
+from moot.subject.git import git, resolve
 from moot.subject.repository import Repository, empty_tree
 
 _COMMIT_ID = re.compile(rb"^(?:commit )?([0-9a-f]{40,64})$", re.MULTILINE)
@@ -35,8 +35,8 @@ def review_commit(
     elif reviewed.same(base, staged.head):
         results = []
     else:
-        result = gate.review(history.source_of(replace(staged, base=base)), finish)
-        results = [replace(result, title="staged changes, less what has been reviewed")]
+        rest = Change("staged changes, less what has been reviewed", replace(staged, base=base))
+        results = [gate.review(Source(git=rest), finish)]
     if not merging and all(map(gate.passes, results)):
         _remember(staged, [*reviewed.relied_on, *(result.id for result in results if result.id)], reviewed)
     return [(gate, result) for result in results]
@@ -51,8 +51,9 @@ def _named_in(repo: Repository, name: str) -> list[str]:
 def _merged(staged: Trees, merging: list[str], reviewed: Reviewed) -> str:
     """What comes in from a remote is published already, and not this commit's to answer for."""
     peeled = (f"{name}^{{commit}}" for name in merging)  # An annotated tag is recorded as itself.
-    merge = history.loose_commit(staged.root, staged.head, "HEAD", *peeled)
-    return reviewed.base_of(history.commits(staged.root, merge, "--not", "HEAD", "--remotes"))
+    parents = git(staged.root, "rev-parse", "HEAD", *peeled).decode().split()
+    incoming = history.commits(staged.root, *parents, "--not", "HEAD", "--remotes")
+    return reviewed.base_of([*incoming, history.Commit("", staged.head, parents, "")])
 
 
 def _replayed(repo: Repository, staged: Trees, reviewed: Reviewed) -> str:

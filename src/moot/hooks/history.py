@@ -1,15 +1,11 @@
-"""Replaying merges and picks in git's object store. No ref, index or working file is touched."""
+"""Replaying merges and picks in git's object store. Only trees and blobs are added to it."""
 
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from moot.core.subject import Source, Trees
 from moot.subject.git import GitError, git
 
-_NOBODY = {
-    f"GIT_{who}_{what}": value
-    for who in ("AUTHOR", "COMMITTER")
-    for what, value in (("NAME", "moot"), ("EMAIL", ""), ("DATE", "@0 +0000"))
-}
+_NOBODY = ("author moot <> 0 +0000", "committer moot <> 0 +0000")
 
 
 class Commit(NamedTuple):
@@ -37,38 +33,41 @@ def is_ancestor(root: str, older: str, newer: str) -> bool:
     return not git(root, "rev-list", "-1", older, "--not", newer, "--")
 
 
-def loose_commit(root: str, tree: str, *parents: str, message: str = "") -> str:
-    """A commit that no ref holds, so git collects it in time. The same arguments give the same id."""
-    links = (word for parent in parents for word in ("-p", parent))
-    made = git(root, "commit-tree", "--no-gpg-sign", tree, *links, stdin=message.encode(), env=_NOBODY)
-    return made.decode().strip()
-
-
 def merge(root: str, ours: str, *others: str) -> Merged:
-    """What git makes of these commits unaided. A git older than 2.38 cannot say, which leaves ours."""
-    merged = Merged(f"{ours}^{{tree}}", clean=True)
-    for number, theirs in enumerate(others, 1):
-        flags = ("--write-tree", "--allow-unrelated-histories", "--name-only")
-        try:
-            output = git(root, "merge-tree", *flags, ours, theirs, ok=(0, 1))
-        except GitError:
-            return merged._replace(clean=False)
-        tree, *conflicts = output.decode(errors="replace").split()
-        merged = Merged(tree, merged.clean and not conflicts)
-        if number < len(others):
-            ours = loose_commit(root, tree, ours, theirs)
-    return merged
+    """What git makes of these commits unaided."""
+    if not others:
+        return Merged(f"{ours}^{{tree}}", clean=True)
+    with TemporaryDirectory(prefix="moot-") as scratch:
+        return _merge(root, scratch, ours, *others)
 
 
 def pick(root: str, onto: str, before: str, after: str) -> Merged:
     """The tree `onto`, with the change from the tree `before` to the tree `after`."""
-    fork = loose_commit(root, before)
-    return merge(root, loose_commit(root, onto, fork), loose_commit(root, after, fork))
+    with TemporaryDirectory(prefix="moot-") as scratch:
+        fork = _commit(root, scratch, before)
+        return _merge(root, scratch, *(_commit(root, scratch, tree, fork) for tree in (onto, after)))
 
 
-def source_of(trees: Trees, message: str = "") -> Source:
-    """Any two trees, as a branch that forks from the first and is judged by the policy's tree."""
-    fork = loose_commit(trees.root, trees.base)
-    target = loose_commit(trees.root, trees.policy, fork)
-    tip = loose_commit(trees.root, trees.head, fork, message=message)
-    return Source(cwd=trees.root, git="branch", ref=target[:12], head=tip[:12])
+def _merge(root: str, scratch: str, ours: str, *others: str) -> Merged:
+    """A git older than 2.38 cannot say, which leaves ours."""
+    env = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": scratch}
+    tree, clean = git(root, "rev-parse", f"{ours}^{{tree}}", env=env).decode().strip(), True
+    for number, theirs in enumerate(others, 1):
+        flags = ("--write-tree", "--allow-unrelated-histories", "--name-only")
+        try:
+            output = git(root, "merge-tree", *flags, ours, theirs, env=env, ok=(0, 1))
+        except GitError:
+            return Merged(tree, clean=False)
+        tree, *conflicts = output.decode(errors="replace").split()
+        clean = clean and not conflicts
+        if number < len(others):
+            ours = _commit(root, scratch, tree, ours, theirs)
+    return Merged(tree, clean)
+
+
+def _commit(root: str, scratch: str, tree: str, *parents: str) -> str:
+    """Git merges only commits. These stand-ins go to a folder outside the repository."""
+    [tree] = git(root, "rev-parse", tree).decode().split()
+    lines = [f"tree {tree}", *(f"parent {parent}" for parent in parents), *_NOBODY, "", ""]
+    flags, env = ("-t", "commit", "-w", "--stdin"), {"GIT_OBJECT_DIRECTORY": scratch}
+    return git(root, "hash-object", *flags, stdin="\n".join(lines).encode(), env=env).decode().strip()

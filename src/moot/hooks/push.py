@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from moot.core.base import MootError
 from moot.core.result import ReviewResult
-from moot.core.subject import Source, Trees
+from moot.core.subject import Change, Source, Trees
 from moot.hooks import history
 from moot.hooks.gate import Finish, Gate
 from moot.hooks.history import Commit
@@ -43,12 +43,10 @@ def review_push(
         base = reviewed.base_of(new)
         if reviewed.same(base, new[-1].tree):
             continue
-        if fork and reviewed.same(base, policy):
-            source = Source(git="branch", ref=fork[:12], head=tip[:12])
-        else:
-            trees = Trees(root=repo.root, base=base, head=new[-1].tree, policy=policy)
-            source = history.source_of(trees, "\n".join(commit.message for commit in new))
-        yield gate, replace(gate.review(source, finish), title=f"push to {ref}")
+        trees = Trees(root=repo.root, base=base, head=new[-1].tree, policy=policy)
+        change = Change(f"push to {ref}", trees, "\n".join(commit.message for commit in new))
+        # A stored verdict comes with the title of the run that gave it.
+        yield gate, replace(gate.review(Source(git=change), finish), title=change.title)
 
 
 def _updates(stdin: bytes) -> list[Update]:

@@ -1,23 +1,21 @@
 """Each kind of git change, as a pair of trees."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from moot.core.base import MootError
-from moot.core.subject import Source, Trees
+from moot.core.subject import Change, Source, Trees
 from moot.subject.git import GitError, git, objects, resolve
 from moot.subject.repository import Repository, empty_tree, scratch_index
 
 _DEEPEN = "Run `git fetch --unshallow`; in GitHub Actions, check out with `fetch-depth: 0`."
 
 
-class Change(NamedTuple):
-    title: str
-    trees: Trees
-    message: str = ""
-
-
 def change(repo: Repository, source: Source) -> Change:
+    if isinstance(source.git, Change):
+        named = source.git.trees
+        return replace(source.git, trees=_trees(repo, named.base, named.head, named.policy))
     if source.git == "commit":
         return _commit(repo, source.ref or source.head)
     if source.git == "branch":
@@ -43,6 +41,11 @@ def snapshot(repo: Repository) -> Trees:
 
 def committed_tree(repo: Repository) -> str:
     return resolve(repo.root, "HEAD^{tree}")[0] or empty_tree(repo)
+
+
+def _trees(repo: Repository, *names: str) -> Trees:
+    base, head, policy = git(repo.root, "rev-parse", *(f"{name}^{{tree}}" for name in names)).decode().split()
+    return Trees(root=repo.root, base=base, head=head, policy=policy)
 
 
 def _staged(index: Callable[..., str]) -> str:
@@ -90,12 +93,9 @@ def _branch(repo: Repository, ref: str, head: str) -> Change:
         shallow = git(repo.root, "rev-parse", "--is-shallow-repository").strip() == b"true"
         fix = f"This is a shallow clone. {_DEEPEN}" if shallow else "Name the branch that it started from."
         raise MootError(f"{head} and {ref} have no commit in common.\n{fix}")
-    base, after, policy = (
-        git(repo.root, "rev-parse", *(f"{c}^{{tree}}" for c in (fork, tip, target))).decode().split()
-    )
     log = git(
         repo.root, "rev-list", "--reverse", "--encoding=UTF-8", "--format=%x00%B%x00", f"{target}..{tip}"
     )
     message = "\n".join(log.decode(errors="replace").split("\0")[1::2]).strip()
     title = f"changes since {ref}" if head == "HEAD" else f"changes on {head} since {ref}"
-    return Change(title, Trees(root=repo.root, base=base, head=after, policy=policy), message)
+    return Change(title, _trees(repo, fork, tip, target), message)
