@@ -2,6 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from moot.core.subject import Source
+from moot.subject.freeze import freeze
+from moot.subject.pin import pin
 from moot.subject.tree import Tree
 from tests.support.secrets import github_token
 from tests.support.subjects import by_path, piped
@@ -94,3 +97,13 @@ def test_a_damaged_patch_loses_no_added_line(insertions):
 def test_a_missing_final_newline_is_kept():
     text = PATCH + "\\ No newline at end of file\n"
     assert piped(text).files[0].text == text[text.index("@@") :]
+
+
+@pytest.mark.parametrize("target", ["keep\nold\n", "something else\n"])
+def test_in_a_folder_a_patch_is_just_a_file_unless_it_is_named_too(repo, target):
+    repo.commit({"a.py": target, "patches/fix.patch": PATCH})
+    subject = freeze(pin(Source(paths=("patches",))))
+    assert [(file.path, file.text) for file in subject.files] == [("patches/fix.patch", PATCH)]
+    assert subject.trees.base == subject.trees.head
+    for paths in (("patches", "patches/fix.patch"), ("patches/fix.patch", "patches")):
+        assert list(by_path(freeze(pin(Source(paths=paths))))) == ["a.py"]

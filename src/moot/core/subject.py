@@ -7,11 +7,13 @@ from msgspec import Struct
 from moot.core.finding import Finding
 
 
-class Text(Struct, frozen=True):
+class Text(Struct, frozen=True, omit_defaults=True):
     """Input that is not a file: a pipe, `-c TEXT`, a chat thread. A patch is recognised as one."""
 
     name: str
     content: str | bytes
+    in_folder: bool = False
+    """It was found in a folder, not named, so it is a plain file even if it holds a patch."""
 
 
 class Trees(Struct, frozen=True, kw_only=True):

@@ -38,7 +38,7 @@ def freeze(pin: Pin, *, skip: Sequence[str] = (), rules: str | None = None) -> S
             readers.append(
                 [Skipped(path=given.name, reason=reason) if reason else kinds.not_text(given.name, data)]
             )
-        elif parsed := patch.parse(given.name, text):
+        elif not given.in_folder and (parsed := patch.parse(given.name, text)):
             readers += [_patched(file, body, skipper) for file, body in parsed.files]
             messages.append(parsed.message)
             if trees and trees.base == trees.head:

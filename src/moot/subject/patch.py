@@ -109,7 +109,7 @@ def apply_patch(pin: Pin, repo: Repository) -> Pin:
 def _patches(pin: Pin) -> Iterator[tuple[Text, Patch]]:
     for text in pin.texts:
         data = as_bytes(text.content)
-        if b"@" in data and (patch := parse(text.name, decode(data) or "")):
+        if not text.in_folder and b"@" in data and (patch := parse(text.name, decode(data) or "")):
             yield text, patch
 
 

@@ -28,6 +28,8 @@ def read_paths(source: Source, repo: Repository | None) -> tuple[tuple[Text, ...
                 elif not isinstance(found.get(entry.name), Text):
                     found[entry.name] = entry
                     check_size(size := size + len(entry.content))
+                elif not entry.in_folder:
+                    found[entry.name] = entry
         except (OSError, ValueError) as error:
             problem = error.strerror if isinstance(error, OSError) else error
             raise MootError(f"Cannot read {printable(given)}: {problem}. Check the path.") from None
@@ -55,12 +57,12 @@ def _name(path: Path, top: Path) -> str:
     return printable((path.relative_to(top) if path.is_relative_to(top) else path).as_posix())
 
 
-def _load(path: Path, name: str) -> Text | Skipped:
+def _load(path: Path, name: str, *, in_folder: bool = False) -> Text | Skipped:
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES // 8 and b"\0" in data and not (entry := kinds.not_text(name, data)).unread:
         return entry  # So that large binaries do not use up the limit.
-    return Text(name, data)
+    return Text(name, data, in_folder)
 
 
 def _member(path: Path, folder: Path, name: str) -> Text | Skipped:
@@ -73,7 +75,7 @@ def _member(path: Path, folder: Path, name: str) -> Text | Skipped:
     if kinds.by_name(path.relative_to(folder).as_posix()) == "vendored":
         return Skipped(path=name, reason="vendored")
     try:
-        return _load(path, name)
+        return _load(path, name, in_folder=True)
     except OSError as error:
         return Skipped(path=name, reason=f"cannot be read: {error.strerror}", unread=True)
 
