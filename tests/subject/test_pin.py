@@ -182,6 +182,17 @@ def test_too_much_is_refused():
         pin(Source(texts=(Text("stdin", b"x" * (MAX_BYTES + 1)),)))
 
 
+def test_skip_brings_a_folder_under_the_limit(repo):
+    repo.write({"app/a.py": "1\n", "app/small.csv": "1,2\n"})
+    source = Source(paths=("app",))
+    assert names(pin(source, lambda _: ["*.csv"])) == ["app/a.py", "app/small.csv"]  # To scan for secrets.
+    repo.write({"app/large.csv": b"x" * MAX_BYTES})
+    pinned = pin(source, lambda _: ["*.csv"])
+    assert (names(pinned), list(skipped(pinned))) == (["app/a.py"], ["app/large.csv", "app/small.csv"])
+    with pytest.raises(MootError, match="8 MB"):
+        pin(source, lambda _: ["*.json"])
+
+
 def test_repo_id_is_shared_by_worktrees_and_folders(repo, tmp_path):
     repo.commit({"sub/a.py": "1\n"})
     repo.git("worktree", "add", "../linked")

@@ -1,7 +1,7 @@
 """Reading the files and folders that the user names."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,15 +14,18 @@ from moot.subject.repository import Repository
 from moot.subject.text import printable
 
 
-def read_paths(source: Source, repo: Repository | None) -> tuple[tuple[Text, ...], tuple[Skipped, ...]]:
-    """Files go by their path in the repository, which is how look-ups know them."""
+def read_paths(
+    source: Source, repo: Repository | None, skip: Sequence[str] = ()
+) -> tuple[tuple[Text, ...], tuple[Skipped, ...]]:
+    """Files go by their path in the repository, which is how look-ups know them. A folder's files that
+    match `skip` are not opened."""
     cwd = Path(source.cwd or ".").resolve()
     top = Path(repo.work_tree) if repo and repo.work_tree else cwd
     found: dict[str, Text | Skipped] = {}
-    size = 0
+    size, skipper = 0, kinds.skipper(skip, builtin=False)
     for given in source.paths:
         try:
-            for entry in _read(cwd / given, cwd, top, confined=source.confined):
+            for entry in _read(cwd / given, cwd, top, skipper, confined=source.confined):
                 if isinstance(entry, Skipped):
                     found.setdefault(entry.path, entry)
                 elif not isinstance(found.get(entry.name), Text):
@@ -37,7 +40,9 @@ def read_paths(source: Source, repo: Repository | None) -> tuple[tuple[Text, ...
     return texts, tuple(entry for entry in found.values() if isinstance(entry, Skipped))
 
 
-def _read(path: Path, cwd: Path, top: Path, *, confined: bool) -> Iterator[Text | Skipped]:
+def _read(
+    path: Path, cwd: Path, top: Path, skip: kinds.Skipper, *, confined: bool
+) -> Iterator[Text | Skipped]:
     real = Path(os.path.realpath(path))
     name = _name(real if real.is_relative_to(top) else path, top)
     if confined and not real.is_relative_to(cwd):
@@ -46,7 +51,7 @@ def _read(path: Path, cwd: Path, top: Path, *, confined: bool) -> Iterator[Text 
         files = _unignored(real, cwd)
         if not files and any(entry.is_file() for entry in real.iterdir()):
             raise MootError(f"Git ignores everything in {name}. Name the files to review.")
-        yield from (_member(file, real, _name(file, top)) for file in files if os.path.lexists(file))
+        yield from (_member(file, real, _name(file, top), skip) for file in files if os.path.lexists(file))
     elif confined and real.exists() and (kinds.is_env_file(name) or not _unignored(real, cwd)):
         raise MootError(f"{name} is ignored or private, so it cannot be read here. Name another file.")
     else:
@@ -65,7 +70,7 @@ def _load(path: Path, name: str, *, in_folder: bool = False) -> Text | Skipped:
     return Text(name, data, in_folder)
 
 
-def _member(path: Path, folder: Path, name: str) -> Text | Skipped:
+def _member(path: Path, folder: Path, name: str, skip: kinds.Skipper) -> Text | Skipped:
     if Path(os.path.realpath(path)) != path or path.is_symlink():
         return Skipped(path=name, reason="symbolic link, not followed")
     if not path.is_file():
@@ -74,6 +79,8 @@ def _member(path: Path, folder: Path, name: str) -> Text | Skipped:
         return Skipped(path=name, reason="environment file, which may hold secrets")
     if kinds.by_name(path.relative_to(folder).as_posix()) == "vendored":
         return Skipped(path=name, reason="vendored")
+    if reason := skip(name, ""):
+        return Skipped(path=name, reason=f"{reason}, and was not scanned for secrets")
     try:
         return _load(path, name, in_folder=True)
     except OSError as error:

@@ -1,6 +1,7 @@
 """Tying a source to exact content. A stored verdict waits for this, so it loads and runs little."""
 
 import re
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -8,14 +9,16 @@ from moot.core.base import MootError, digest
 from moot.core.subject import Pin, Source, Text, Trees
 from moot.subject import repository, revisions
 from moot.subject.git import git, objects
-from moot.subject.limits import check_size
+from moot.subject.limits import TooLarge, check_size
 from moot.subject.text import as_bytes, printable
 
 # What a rebase changes in a patch: line numbers, and blob ids, which are all there is of a binary file.
 _POSITIONS = re.compile(rb"^@@ [-+,\d ]+@@|^index .*\n(?!Binary files )", re.MULTILINE)
 
 
-def pin(source: Source) -> Pin:
+def pin(source: Source, skip: Callable[[Trees | None], Sequence[str]] = lambda _: ()) -> Pin:
+    """`skip` gives that setting under a change's policy. It is asked only if the folders hold too much,
+    since skipped files are otherwise still scanned for secrets."""
     if source.cwd is None and (source.git or source.paths):
         raise MootError("Files and git changes cannot be read here. Give the text itself.")
     given = [Text(printable(text.name), as_bytes(text.content)) for text in source.texts]
@@ -32,7 +35,10 @@ def pin(source: Source) -> Pin:
     if source.paths:
         from moot.subject.paths import read_paths
 
-        texts, skipped = read_paths(source, repo)
+        try:
+            texts, skipped = read_paths(source, repo)
+        except TooLarge:
+            texts, skipped = read_paths(source, repo, skip(pinned.trees))
         pinned = replace(pinned, texts=(*texts, *given), skipped=skipped)
     check_size(sum(len(text.content) for text in pinned.texts))
     if repo and not source.git:
