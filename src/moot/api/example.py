@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from moot.core.subject import Source
-from moot.engine.store import Store, home
+from moot.engine.store import Store, example_root
 from moot.subject.git import git
 
 
 def example_source() -> Source:
     shop = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     with Store():  # It makes the private folder.
-        build(home() / "example", {"Add the shop": shop["before"], "Support coupons": shop["after"]})
-    return Source(cwd=str(home() / "example"), git="commit", ref="main")
+        build(example_root(), {"Add the shop": shop["before"], "Support coupons": shop["after"]})
+    return Source(cwd=str(example_root()), git="commit", ref="main")
 
 
 def build(root: Path, commits: Mapping[str, Mapping[str, str]]) -> None:

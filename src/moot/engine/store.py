@@ -14,6 +14,7 @@ from moot.core.base import MootError
 from moot.core.finding import Dismissal
 from moot.core.result import Result
 from moot.core.spec import Spec
+from moot.subject.pin import repo_id
 
 T = TypeVar("T")
 
@@ -49,6 +50,10 @@ class Keys(NamedTuple):
 def home() -> Path:
     state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
     return Path(os.environ.get("MOOT_HOME") or state / "moot").absolute()
+
+
+def example_root() -> Path:
+    return home() / "example"
 
 
 @contextlib.contextmanager
@@ -137,9 +142,12 @@ class Store:
             self._sql("DELETE FROM journal WHERE run = ?1 AND ?1 NOT IN (SELECT id FROM runs)", run)
 
     def resolve(self, prefix: str, repo: str) -> str:
-        """The run whose id starts so. `last` is the newest one in this repository."""
+        """The run whose id starts so. `last` is the newest one in this repository or on the example."""
         if prefix == "last":
-            rows = self._sql("SELECT id FROM runs WHERE repo = ? ORDER BY rowid DESC LIMIT 1", repo)
+            example = repo_id(str(example_root())) if example_root().is_dir() else repo
+            rows = self._sql(
+                "SELECT id FROM runs WHERE repo IN (?, ?) ORDER BY rowid DESC LIMIT 1", repo, example
+            )
         else:
             rows = self._sql("SELECT id FROM runs WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2", prefix)
         if len(rows) != 1:

@@ -1,0 +1,10 @@
+from tests.support.seats import SEAT_OPTIONS, by_round, moot
+
+
+def test_last_is_the_example_until_this_repository_has_a_newer_run(staged, serve):
+    serve(by_round({}))
+    example = moot("review", "--example", "--seat", "file:alice", "--json").json["id"]
+    assert moot("show", "last", "--json").json["id"] == example
+    assert moot("resume", "last", "--json").json["id"] == example
+    own = moot("review", *SEAT_OPTIONS, "--json").json["id"]
+    assert moot("show", "last", "--json").json["id"] == own
