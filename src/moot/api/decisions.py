@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from moot.core.base import MootError
 from moot.core.finding import Dismissal
 from moot.core.reply import Verdict
-from moot.core.result import Decision, ReviewResult
+from moot.core.result import Decision, ReviewResult, SeatReport
 from moot.core.subject import Trees
-from moot.core.tally import bounded, exit_code, ranked, summary
+from moot.core.tally import bounded, exit_code, ranked, strictest, summary
 from moot.engine.store import Store
 from moot.subject.pin import policy_file, repo_id
 from moot.subject.text import decode
@@ -79,7 +79,13 @@ def _dismiss(store: Store, result: ReviewResult, ids: set[str], reason: str, sha
     if result.verdict is None or result.decision:
         return replace(result, findings=findings)
     verdict = bounded(cast(Verdict, result.verdict), findings)
-    return replace(result, findings=findings, verdict=verdict, headline=summary(findings))
+    voters = (seat for seat in result.seats if seat.votes and seat.status != "lost")
+    dissent = tuple(seat.name for seat in voters if _last_vote(seat) != verdict)
+    return replace(result, findings=findings, verdict=verdict, dissent=dissent, headline=summary(findings))
+
+
+def _last_vote(seat: SeatReport) -> Verdict:
+    return strictest({vote.part: cast(Verdict, vote.verdict) for vote in seat.votes}.values())
 
 
 def _share(trees: Trees | None, dismissals: Sequence[Dismissal]) -> None:
