@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moot.subject.text import decode
+from tests.support.subjects import by_path, staged
 
 
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
@@ -12,8 +13,21 @@ def test_valid_utf8_is_never_misread(text):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "latin-1"])
 @pytest.mark.parametrize("text", ["# café\nx = 1\n", "naïve façade à la crème, señor\n"])
-def test_text_as_people_save_it(text, encoding):
-    assert decode(text.replace("\n", "\r\n").encode(encoding)) == text
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_text_as_people_save_it(text, encoding, ending):
+    assert decode(text.replace("\n", ending).encode(encoding)) == text
+
+
+def test_a_lone_cr_ends_a_line_only_where_no_lf_does():
+    assert decode(b"a\rb\n") == "a\nb\n"
+    assert decode(b"a\rb\nc\n") == "a\rb\nc\n"
+
+
+def test_a_change_to_a_file_with_cr_endings_reads_like_a_clean_one(repo):
+    repo.commit({"lf.py": "a\nb\nc\n", "cr.py": "a\rb\rc\r"})
+    repo.stage({"lf.py": "a\nB\nc\n", "cr.py": "a\rB\rc\r"})
+    files = by_path(staged())
+    assert files["cr.py"].text == files["lf.py"].text
 
 
 @pytest.mark.parametrize(

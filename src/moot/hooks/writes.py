@@ -14,7 +14,7 @@ from moot.core.subject import File, Subject, Text
 from moot.protocols.routing import route
 from moot.subject import kinds, repository
 from moot.subject.git import git
-from moot.subject.text import decode, lines
+from moot.subject.text import decode, lines, with_lf
 
 SIGNIFICANT = 20
 """Changed lines, from which a write is reviewed even though nothing about it is risky."""
@@ -51,7 +51,7 @@ def proposed(project: Path, path: Path, change: str | Sequence[Edit]) -> Write |
     path = path.resolve()
     data = path.read_bytes() if path.exists() else None
     old = decode(data or b"") or ""
-    old, new = (old, _lf(change)) if isinstance(change, str) else _edited(old, change)
+    old, new = (old, with_lf(change)) if isinstance(change, str) else _edited(old, change)
     rows = list(difflib.unified_diff(list(lines(old)), list(lines(new)), n=CONTEXT))[2:]
     file = File(
         path=path.relative_to(root).as_posix(),
@@ -81,17 +81,13 @@ def _root_if_public(project: Path, given: Path) -> str | None:
 def _edited(text: str, edits: Sequence[Edit]) -> tuple[str, str]:
     """The text before and after. The agent's tool matches loosely, so an edit that does not fit here
     may still be made. The edits are then reviewed by themselves."""
-    pairs = [(_lf(edit.old_string), _lf(edit.new_string)) for edit in edits]
+    pairs = [(with_lf(edit.old_string), with_lf(edit.new_string)) for edit in edits]
     edited = text
     for edit, (old, new) in zip(edits, pairs, strict=True):
         if old not in edited:
             return "".join(f"{old}\n" for old, _ in pairs), "".join(f"{new}\n" for _, new in pairs)
         edited = edited.replace(old, new, -1 if edit.replace_all and old else 1)
     return text, edited
-
-
-def _lf(text: str) -> str:
-    return text.replace("\r\n", "\n")
 
 
 def _quoted(name: str) -> str:

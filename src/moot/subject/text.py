@@ -15,7 +15,13 @@ def decode(data: bytes) -> str | None:
         text = _guess(data) if b"\0" in data else data.decode("utf-8-sig")
     except UnicodeDecodeError:
         text = _guess(data)
-    return text and text.replace("\r\n", "\n").replace("\0", "\N{SYMBOL FOR NULL}")
+    return text and with_lf(text).replace("\0", "\N{SYMBOL FOR NULL}")
+
+
+def with_lf(text: str) -> str:
+    """A lone CR ends a line only where no LF does, so that other files keep git's line numbers."""
+    text = text.replace("\r\n", "\n")
+    return text if "\n" in text.rstrip("\n") else text.replace("\r", "\n")
 
 
 def _guess(data: bytes) -> str | None:
