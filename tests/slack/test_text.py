@@ -104,3 +104,9 @@ def test_the_hosts_paths_are_left_out():
     assert "/srv" not in text
     assert "small.gguf" in text
     assert "Kept." in text
+
+
+def test_the_channel_is_told_why_by_the_code_and_not_the_wording():
+    stopped = results.ask(status="inconclusive", verdict=None, headline="No quorum: key sk-1 was refused.")
+    assert "ran out of time" in str(render(msgspec.structs.replace(stopped, stopped_by="deadline")))
+    assert "stopped short" in str(render(stopped)) and "sk-1" not in str(render(stopped))

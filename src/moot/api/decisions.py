@@ -53,7 +53,7 @@ def decide(
             original = result.decision.overrides if result.decision else result.verdict
             decision = Decision(verdict=verdict, reason=reason, overrides=original)
             result = replace(result, status="complete", verdict=verdict, decision=decision, waiting=())
-            result = replace(result, headline="Decided by the user.")
+            result = replace(result, headline="Decided by the user.", stopped_by=None)
         result = replace(result, exit_code=exit_code(result))
         store.record(
             run, f"decision/{len(store.entries(run, 'decision/', list))}", [verdict, dismiss, reason]

@@ -50,6 +50,7 @@ def _unfinished(store: Store, run: str) -> Result:
         id=run,
         status="inconclusive",
         headline=f"Still running, or interrupted. `moot resume {run}` finishes it.",
+        stopped_by="interrupted",
         title=spec.question or spec.subject.title,
         created=spec.created,
         exit_code=3,

@@ -10,6 +10,8 @@ from moot.core.seat import Request, Tokens, Waiting
 from moot.core.subject import Skipped
 
 Status = Literal["complete", "inconclusive", "waiting"]
+Resumable = Literal["file_seats", "quorum", "judge", "deadline", "budget", "interrupted"]
+Stop = Literal[Resumable, "unread", "too_large", "one_lab", "no_context", "no_model", "smoke_test"]
 EventKind = Literal["started", "round", "asked", "lookup", "retry", "answered", "lost", "waiting", "note"]
 
 
@@ -90,6 +92,8 @@ class Outcome(Struct, frozen=True, kw_only=True, tag_field="protocol"):
     """None while waiting or inconclusive (but a panel may say UNCERTAIN), and if nothing was to review."""
     headline: str = ""
     """One line: the conclusion, or why there is none and how to go on."""
+    stopped_by: Stop | None = None
+    """Why the run stopped short, for programs. `resume` can get past one that is `Resumable`."""
     title: str = ""
     created: str = ""
     """ISO 8601, in UTC."""

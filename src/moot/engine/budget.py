@@ -65,12 +65,14 @@ class Budget:
         if spent.usd + need.usd > self._settings.budget:
             raise Halt(
                 f"{what} could cost ${need.usd:.3f}, and ${spent.usd:.3f} of the ${self._settings.budget:g} "
-                f"budget is used. Go on with `moot resume {self._run} --budget USD`."
+                f"budget is used. Go on with `moot resume {self._run} --budget USD`.",
+                code="budget",
             )
         if spent.tokens + need.tokens > self._settings.token_budget:
             raise Halt(
                 f"{what} could pass the budget of {self._settings.token_budget:,} tokens for models without a "
-                f"known price. Go on with `moot resume {self._run} --token-budget N`."
+                f"known price. Go on with `moot resume {self._run} --token-budget N`.",
+                code="budget",
             )
 
     @contextlib.asynccontextmanager

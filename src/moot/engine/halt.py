@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from moot.core.result import Stop
 from moot.core.seat import Waiting
 
 
@@ -12,9 +13,10 @@ class Lost(Exception):
 class Halt(Exception):
     """The run stops short of a verdict: waiting if file seats have prompts, and otherwise inconclusive."""
 
-    def __init__(self, reason: str, waiting: Sequence[Waiting] = ()) -> None:
+    def __init__(self, reason: str, waiting: Sequence[Waiting] = (), *, code: Stop | None = None) -> None:
         super().__init__(reason)
         self.waiting = tuple(waiting)
+        self.code: Stop | None = "file_seats" if waiting else code
 
 
 def combined(halts: Sequence[Halt]) -> Halt:

@@ -1,14 +1,14 @@
 """What every hook shares: its settings, and whether a result lets the work go on."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self, cast, get_args
 
 from msgspec.structs import replace
 
 from moot import api
 from moot.api import config
 from moot.core.finding import Severity
-from moot.core.result import Result, ReviewResult
+from moot.core.result import Result, Resumable, ReviewResult
 from moot.core.settings import Settings
 from moot.core.spec import Spec
 from moot.core.subject import Source, Trees
@@ -75,7 +75,7 @@ def ways_on(result: ReviewResult) -> list[str]:
     """The commands that get past a result which stopped the work."""
     decide = f"moot decide {result.id}"
     ways = {}
-    if "moot resume" in result.headline:  # Unread files, for one, are beyond it.
+    if result.stopped_by in get_args(Resumable):
         ways["finish the review"] = f"moot resume {result.id}"
     if standing := outline.triage(result).main:
         ways["dismiss a finding"] = f"{decide} --dismiss {standing[0].id} --reason TEXT"

@@ -15,23 +15,23 @@ from msgspec.structs import replace
 
 from moot.core.finding import Finding
 from moot.core.markup import visible
-from moot.core.result import Result
+from moot.core.result import Result, Stop
 from moot.report import grid, outline, sections, wording
 from moot.report.escape import plain
 from moot.report.wording import joined
 
 LIMIT = 11_000
 """Bytes of blocks. Slack documents no total, but is reported to refuse from about 13,000 characters."""
-STOPS = {
-    r"No quorum": "Too few of the models answered.",
-    r"No judge": "No judge gave a valid ruling.",
-    r"The deadline": "It ran out of time.",
-    r"Every seat is from": "A debate needs models from two labs, and this bot has only one.",
-    r"The subject is too large": "The thread is too long to debate. Start a new one with a summary.",
-    r"Could not read": "Part of the thread could not be read, so there is no verdict.",
-    r".* could (cost|pass the budget)": "It would cost more than this question may spend.",
+STOPS: dict[Stop | None, str] = {
+    "quorum": "Too few of the models answered.",
+    "judge": "No judge gave a valid ruling.",
+    "deadline": "It ran out of time.",
+    "one_lab": "A debate needs models from two labs, and this bot has only one.",
+    "too_large": "The thread is too long to debate. Start a new one with a summary.",
+    "unread": "Part of the thread could not be read, so there is no verdict.",
+    "budget": "It would cost more than this question may spend.",
 }
-"""What the channel is told, by how the engine's own reason starts. That may quote a provider."""
+"""What the channel is told in place of the engine's own words, which may quote a provider."""
 STOPPED = "It stopped short of a result. The bot's log says why."
 
 
@@ -76,8 +76,7 @@ def _public(result: Result) -> Result:
     seats = (replace(seat, problem=seat.problem and "gave no usable answer") for seat in result.seats)
     result = replace(result, notes=tuple(notes), seats=tuple(seats), waiting=())
     if result.status != "complete" and result.verdict is None:
-        reasons = (said for start, said in STOPS.items() if re.match(start, result.headline))
-        result = replace(result, headline=next(reasons, STOPPED))
+        result = replace(result, headline=STOPS.get(result.stopped_by, STOPPED))
     data = msgspec.json.encode(result)
     for seat in result.seats:
         if folder := re.search(r"(?:^|(?<=:))[/~.\\].*[/\\]", seat.model):
