@@ -52,11 +52,10 @@ def test_a_named_model_is_never_swapped(machine):
         prepare(roster.parse(["local:lab/gated"]))
 
 
-def test_roles_and_other_seats_are_kept(machine):
+def test_a_role_is_kept(machine):
     machine()
-    given = roster.parse(["analyst=local:lab/model", "file:alice"])
-    (local, other), notes = prepare(given)
-    assert (local.role, local.window, other, notes) == ("analyst", 8192, given[1], ())
+    [seat], notes = prepare(roster.parse(["analyst=local:lab/model"]))
+    assert (seat.role, seat.window, notes) == ("analyst", 8192, ())
 
 
 def test_a_missing_extra_names_the_install_command(monkeypatch):

@@ -27,13 +27,11 @@ EXTRA = ("gguf", "huggingface_hub", "psutil", "safetensors", "xllamacpp")
 def prepare(seats: Sequence[Seat]) -> tuple[tuple[Seat, ...], tuple[str, ...]]:
     """Fetch the models, and return the seats as they really are, with notes for the user.
 
-    With no seats, choose them. Seats that are not embedded pass through.
+    With no seats, choose them.
     """
     if not all(map(find_spec, EXTRA)):
         raise MootError("Embedded seats need the `local` extra. In moot's checkout: pip install '.[local]'")
-    if not seats:
-        return _default()
-    return tuple(_fitted(seat) if seat.transport == "local" else seat for seat in seats), ()
+    return (tuple(map(_fitted, seats)), ()) if seats else _default()
 
 
 def preferred() -> tuple[Seat, ...]:

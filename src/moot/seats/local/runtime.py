@@ -55,6 +55,8 @@ class Runtime:
         model = self.users.pop(user, None)
         if model in self.workers and model not in self.users.values():
             await self._unload(model)
+        if not self.users:  # A server's next run should see the memory that is free by then.
+            self.room = memory_free()
 
     async def _load(self, model: Model) -> Worker:
         # Seats speak in rotation, so the model loaded last is the one whose turn is furthest off.
@@ -62,8 +64,9 @@ class Runtime:
             await self._unload(next(reversed(self.workers)))
         log = tempfile.TemporaryFile()  # noqa: SIM115
         process = await asyncio.create_subprocess_exec(
-            # -P: the working directory is the untrusted repository, so nothing may be imported from it.
-            *(sys.executable, "-P", "-m", "moot.seats.local.worker", model.path, str(model.window)),
+            # The working directory is the untrusted repository. -P, and a hook's -E, keep it off the import path.
+            *(sys.executable, "-P", *["-E"] * sys.flags.ignore_environment),
+            *("-m", "moot.seats.local.worker", model.path, str(model.window)),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=log,
