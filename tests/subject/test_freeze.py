@@ -3,7 +3,7 @@ import pytest
 
 from moot.core.base import MootError
 from moot.core.subject import Source
-from moot.subject.compare import REACH
+from moot.subject.compare import NEAREST, REACH, ROOM
 from moot.subject.freeze import PROSE_LIMIT, freeze
 from moot.subject.limits import MAX_BYTES
 from moot.subject.pin import pin
@@ -40,6 +40,25 @@ def test_context_is_bounded_and_keeps_true_numbers(repo, path, most):
     assert len(rows(file)) <= most
     assert all(f"({row.old if row.text[0] == '-' else row.new})" in row.text for row in rows(file))
     assert ("@@ def huge():" in file.text) == (path == "a.py")
+
+
+def test_many_hunks_share_a_bounded_context_and_still_name_their_functions(repo):
+    text = "".join(f"def f{n}():\n{BODY}        f{n}_end()\n{BODY}\n" for n in range(40))
+    repo.commit({"a.py": text})
+    repo.stage({"a.py": text.replace("_end", "_done")})
+    [file] = staged().files
+    context = [row.text for row in rows(file) if row.text[0] == " "]
+    assert 40 * 2 * NEAREST < len(context) <= 40 * 2 * NEAREST + ROOM / len(min(context, key=len))
+    assert all(f"@@ def f{n}():" in file.text for n in range(40))
+    assert (file.added, file.removed) == (40, 40)
+
+
+def test_a_test_gets_the_nearest_lines_only(repo):
+    repo.commit({"tests/a.py": PYTHON})
+    repo.stage({"tests/a.py": PYTHON.replace("b_end", "b_done")})
+    [file] = staged().files
+    assert len(rows(file)) <= 2 * NEAREST + 2
+    assert "@@ def b(self):" in file.text
 
 
 def test_no_setting_or_attribute_changes_the_diff(repo, monkeypatch):

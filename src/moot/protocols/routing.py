@@ -9,11 +9,8 @@ from pathspec import GitIgnoreSpec
 from moot.core.finding import Consumer
 from moot.core.settings import Settings
 from moot.core.subject import File, Subject
-from moot.evidence.consumers.places import is_test, role
-from moot.subject.kinds import patterns
-
-TESTS_AND_DOCS = 10
-"""So many lines of anything weigh as much as one of code."""
+from moot.evidence.consumers.places import role
+from moot.subject.kinds import is_test, patterns
 
 RISKY = {
     "authentication": "auth authn authz authentication authorization authorize oauth oauth2 oidc jwt sso saml"
@@ -72,7 +69,7 @@ def route(subject: Subject, consumers: Sequence[Consumer], settings: Settings) -
             return True, f"{consumer.name} is {consumer.change}, and {consumer.path} uses it"
     code = sum(_lines_of_code(file) for file in subject.files if _is_code(file))
     lines = sum(file.added + file.removed for file in subject.files)
-    if code >= settings.large or lines >= settings.large * TESTS_AND_DOCS:
+    if code >= settings.large:
         return True, f"a large change, of {lines} lines"
     size = f"{lines} changed lines" if lines < settings.large else f"{code} changed lines of code"
     return False, f"{size}, and nothing risky"

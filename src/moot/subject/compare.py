@@ -2,6 +2,7 @@
 
 import os
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,8 +11,10 @@ from moot.subject import hunks, kinds
 from moot.subject.git import git
 from moot.subject.hunks import Hunk
 
-REACH = 40
-"""How many lines of the enclosing function are shown on each side of a change, at most."""
+NEAREST, REACH = 3, 40
+"""How many lines of the enclosing function are shown on each side of a change, at least and at most."""
+ROOM = 4_000
+"""Characters that any change may spend on lines beyond the nearest."""
 
 _DRIVERS = {
     **{tag: tag for tag in ("python", "rust", "java", "kotlin", "ruby", "php", "perl", "elixir", "css")},
@@ -28,7 +31,7 @@ _CONFIG = (
     "diff.script.xfuncname=" + "\n".join(_SCRIPT_FUNCTIONS),  # Git has no driver for JavaScript.
     "diff.plain.xfuncname=^.",  # With every line a function, prose and data get ordinary context.
 )
-_FLAGS = ("--no-index", "--text", "--no-renames", "--function-context", "--unified=3")
+_FLAGS = ("--no-index", "--text", "--no-renames", "--function-context", f"--unified={NEAREST}")
 _FILE_HEADER = re.compile(r"^diff --git a/old/(\d+)\..*\n", re.MULTILINE)
 _OPENING = re.compile(r".([A-Za-z_$]|\s*(\w+ )*(def|fn|func|fun|function) )")
 
@@ -55,24 +58,43 @@ def compare(versions: Sequence[tuple[str, str, str]]) -> list[str]:
         output = git(folder, "diff", *_FLAGS, "old", "new", env=env, config=config, ok=(0, 1))
     _, *fields = _FILE_HEADER.split(output.decode(errors="replace"))
     diffs = dict(zip(map(int, fields[::2]), fields[1::2], strict=True))
+    files = [
+        (kinds.is_test(path), list(hunks.parse(diffs.pop(number))) if old != new else [])
+        for number, (path, old, new) in enumerate(versions)
+    ]
+    reach = _reach([hunk for test, found in files if not test for hunk in found])
     return [
-        "".join(str(piece) for hunk in hunks.parse(diffs.pop(number)) for piece in _trim(hunk))
-        if old != new
-        else ""
-        for number, (_, old, new) in enumerate(versions)
+        "".join(str(piece) for hunk in found for piece in _trim(hunk, NEAREST if test else reach))
+        for test, found in files
     ]
 
 
-def _trim(hunk: Hunk) -> Iterator[Hunk]:
-    """The stretches within REACH of a change. One that lacks the start of its function names it."""
+def _reach(found: Sequence[Hunk]) -> int:
+    """Every seat pays for context in every round, so it may add only ROOM, or half of what changed."""
+
+    def size(reach: int) -> int:
+        spans = (hunk.rows[start:end] for hunk in found for start, end in _spans(hunk, reach))
+        return sum(len(row.text) for rows in spans for row in rows)
+
+    room = size(NEAREST) + max(ROOM, size(0) // 2)
+    return NEAREST + bisect_right(range(NEAREST + 1, REACH + 1), room, key=size)
+
+
+def _spans(hunk: Hunk, reach: int) -> list[list[int]]:
+    """The stretches of rows within reach of a change."""
     spans: list[list[int]] = []
     for at, row in enumerate(hunk.rows):
         if row.text[0] in "+-":
-            if not spans or at - REACH > spans[-1][1]:
-                spans.append([max(at - REACH, 0), 0])
-            spans[-1][1] = at + REACH + 1
+            if not spans or at - reach > spans[-1][1]:
+                spans.append([max(at - reach, 0), 0])
+            spans[-1][1] = at + reach + 1
+    return spans
+
+
+def _trim(hunk: Hunk, reach: int) -> Iterator[Hunk]:
+    """A stretch that lacks the start of its function names it."""
     heading, seen = "", 0
-    for start, end in spans:
+    for start, end in _spans(hunk, reach):
         openings = (row.text for row in reversed(hunk.rows[seen:start]) if _OPENING.match(row.text))
         heading, seen = next(openings, f" {heading}")[1:].partition("\0")[0].strip()[:80], start
         yield Hunk(heading, hunk.rows[start:end])

@@ -17,8 +17,9 @@ from moot.evidence.consumers.names import (
     closest,
     is_distinctive,
 )
-from moot.evidence.consumers.places import is_comment, is_test, language, role, suffix
+from moot.evidence.consumers.places import is_comment, language, role, suffix
 from moot.evidence.consumers.search import Site
+from moot.subject.kinds import is_test
 
 _Q = "[\"'`]"
 _ENV = r"([A-Z][A-Z0-9]*_[A-Z0-9_]+)\b"

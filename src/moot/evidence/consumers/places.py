@@ -41,7 +41,6 @@ _ROLES: dict[Role, re.Pattern[str]] = {
     "doc": re.compile(r"\.(mdx?|rst|adoc|\d)$|(^|/)(docs?/.*|readme|plan)\.txt$|(^|/)readme$", re.IGNORECASE),
     "sample": re.compile(r"(^|/)_*(testdata|fixtures?|snapshots|cassettes)_*/|\.(snap|golden|stderr|log)$"),
 }
-_TEST = re.compile(r"(^|/)_*(tests?|e2e|spec)_*/|(^|/)test_|[._-](tests?|spec)\.\w+$")
 
 
 def suffix(path: str) -> str:
@@ -65,10 +64,6 @@ def role(path: str) -> Role:
         return "record"
     found = next((name for name, pattern in _ROLES.items() if pattern.search(path)), None)
     return found or ("code" if language(path) else "config")
-
-
-def is_test(path: str) -> bool:
-    return bool(_TEST.search(path))
 
 
 def module(path: str) -> str:

@@ -21,9 +21,10 @@ from moot.evidence.consumers.names import (
     is_distinctive,
 )
 from moot.evidence.consumers.paths import resolve
-from moot.evidence.consumers.places import is_comment, is_test, language, module, role
+from moot.evidence.consumers.places import is_comment, language, module, role
 from moot.evidence.consumers.search import Site
 from moot.evidence.consumers.syntax import Definition, code_lines, definitions, imports
+from moot.subject.kinds import is_test
 
 KINDS = ("function", "class", "module", "constant", "field")
 MOVED, SIGNATURE, BODY = 0.6, 0.6, 0.15

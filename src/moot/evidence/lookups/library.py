@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from moot.core.base import MootError
 from moot.core.reply import Lookup
 from moot.core.subject import Subject
-from moot.evidence.consumers.places import is_test, role
+from moot.evidence.consumers.places import role
 from moot.evidence.lookups.layout import cut, extent, fair_shares, heading, label, numbered
 from moot.evidence.lookups.queries import (
     LONGEST_QUERY,
@@ -24,7 +24,7 @@ from moot.evidence.lookups.queries import (
 )
 from moot.evidence.outline import Definition, enclosing, outline
 from moot.evidence.pages import Page, Pages, Side, clip
-from moot.subject.kinds import by_name, is_env_file
+from moot.subject.kinds import by_name, is_env_file, is_test
 
 MOST_LOOKUPS = 10
 MOST_DEFINITIONS = 6
