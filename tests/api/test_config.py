@@ -133,3 +133,10 @@ async def test_a_bad_file_names_its_fault(staged, content, message):
     user_config(content)
     with pytest.raises(moot.MootError, match=message):
         await seated()
+
+
+async def test_skip_brings_a_named_folder_under_the_size_limit(repo):
+    repo.commit({"moot.toml": 'skip = ["*.csv"]\n'})
+    repo.write({"app/a.py": "A = 1\n", "app/data.csv": b"1,2\n" * 2_000_000})
+    result = await moot.review(moot.Source(paths=("app",)), seats=["file:alice"])
+    assert (result.stopped_by, result.coverage.skipped[0].path) == ("file_seats", "app/data.csv")

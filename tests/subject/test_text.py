@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moot.subject.text import decode
+from moot.subject.tree import Tree
 from tests.support.subjects import by_path, staged
 
 
@@ -35,3 +36,11 @@ def test_a_change_to_a_file_with_cr_endings_reads_like_a_clean_one(repo):
 )
 def test_binary_is_none(data):
     assert decode(data) is None
+
+
+def test_a_switch_to_cr_endings_is_stated_and_a_search_numbers_its_lines(repo):
+    repo.commit({"run.sh": "one\ntwo\n"})
+    repo.stage({"run.sh": "one\rthree\r"})
+    subject = staged()
+    assert "line endings changed to CR)" in subject.files[0].text
+    assert ("run.sh", 2, "three") in Tree(subject.trees.root, subject.trees.head).grep(["three"])

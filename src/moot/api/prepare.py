@@ -27,7 +27,9 @@ def prepare(protocol: Protocol, source: Source, question: str, overrides: Mappin
     reviewing = protocol == "review"
     if not reviewing and not 0 < len(question.strip()) <= LONGEST_QUESTION:
         raise MootError(f"Give a question or proposition of up to {LONGEST_QUESTION:,} characters.")
-    pinned = pin(source)
+    pinned = pin(
+        source, lambda trees: config.load(source.cwd, trees or policy_trees(source.cwd), overrides)[0].skip
+    )
     if pinned.empty and (reviewing or source.git):
         return _nothing(protocol, pinned.title, Coverage(skipped=pinned.skipped))
     settings, notes = config.load(source.cwd, pinned.trees or policy_trees(source.cwd), overrides)

@@ -146,7 +146,10 @@ class Caller:
 
     def _out_of_time(self) -> Halt:
         seconds = self._spec.settings.deadline
-        return Halt(f"The deadline of {seconds:g} s has passed. Go on with `moot resume {self._spec.id}`.")
+        return Halt(
+            f"The deadline of {seconds:g} s has passed. Go on with `moot resume {self._spec.id}`.",
+            code="deadline",
+        )
 
     async def close(self) -> None:
         await asyncio.gather(*(transport.close() for transport in self._transports.values()))

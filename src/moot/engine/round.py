@@ -94,6 +94,9 @@ async def hold_round(
     if not enough([chair.seat for chair in heard]):
         run.store.record(run.id, f"failed/{sitting.key}/{sitting.retries}", lost)
         causes = "; ".join(f"{name}: {cause.rstrip('.')}" for name, cause in lost.items())
-        raise Halt(f"No quorum in round {number} ({causes}). Mend that, then run `moot resume {run.id}`.")
+        raise Halt(
+            f"No quorum in round {number} ({causes}). Mend that, then run `moot resume {run.id}`.",
+            code="quorum",
+        )
     run.store.record(run.id, key, lost)
     return heard

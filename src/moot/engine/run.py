@@ -144,17 +144,23 @@ class Run:
                 "preview": self._preview(turns),
             }
         elif halt:
-            ending = {"status": "waiting" if waiting else "inconclusive", "headline": str(halt)}
+            ending = {
+                "status": "waiting" if waiting else "inconclusive",
+                "headline": str(halt),
+                "stopped_by": halt.code,
+            }
         elif toy:
             ending = {
                 "status": "inconclusive",
                 "headline": "The model is too small to review, so there is no verdict.",
+                "stopped_by": "smoke_test",
             }
         elif unread:
             named = ", ".join(unread[:3]) + ", ..." * (len(unread) > 3)
             ending = {
                 "status": "inconclusive",
                 "headline": f"Could not read {named}, so there is no verdict.",
+                "stopped_by": "unread",
             }
         if ending:
             result = replace(result, verdict=None, **ending)

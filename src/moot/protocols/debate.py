@@ -44,12 +44,16 @@ async def debate(run: Run) -> DebateResult:
 def admit(run: Run, seats: list[Seat]) -> None:
     """What stops a debate before any call: one lab, a subject that does not fit, or too small a budget."""
     if labs(seats) < 2 and not run.settings.single_lab:
-        raise Halt(f"Every seat is from {seats[0].family}: add another lab's key or --seat. {ONE_LAB}")
+        raise Halt(
+            f"Every seat is from {seats[0].family}: add another lab's key or --seat. {ONE_LAB}",
+            code="one_lab",
+        )
     size, room = run.subject.size + len(run.spec.question), run.part_size(seats)
     if size > room:
         raise Halt(
             f"The subject is too large to debate: {size:,} characters, where these seats can hold {room:,}. "
-            "Nothing was sent. Give fewer files, or a summary."
+            "Nothing was sent. Give fewer files, or a summary.",
+            code="too_large",
         )
     run.afford(seats, size)
 

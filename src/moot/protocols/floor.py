@@ -98,7 +98,7 @@ class Floor:
         except Halt as halt:
             if halt.waiting or self.run.settings.single_lab or labs(self.present) != 1:
                 raise
-            raise Halt(f"{halt} {ONE_LAB}") from None
+            raise Halt(f"{halt} {ONE_LAB}", code=halt.code) from None
         for chair, paper in papers.items():
             seat, target = chair.seat, ""
             if kind_of(number) == "critique":

@@ -32,7 +32,7 @@ async def panel(run: Run) -> AskResult:
     hearings = [Hearing(run, lineup, part, (n, len(parts)), cap) for n, part in enumerate(parts, 1)]
     try:
         if run.subject.skipped and not run.subject.files:
-            raise Halt("All of the context was skipped, so there is nothing to ask about.")
+            raise Halt("All of the context was skipped, so there is nothing to ask about.", code="no_context")
         run.afford(lineup.seats, run.subject.size)
         await side_by_side([hear(hearing, cap) for hearing in hearings])
         result, halt = ruled(run, lineup, hearings, *await judge(run, lineup, hearings)), None
@@ -75,7 +75,7 @@ async def judge(run: Run, lineup: Lineup, hearings: Sequence[Hearing]) -> tuple[
     except Halt:
         if all(seat.name in run.lost for seat in judges):
             advice = f"Run `moot resume {run.id}` to try again, or ask again with another --judge."
-            raise Halt(f"No judge gave a valid ruling. {advice}") from None
+            raise Halt(f"No judge gave a valid ruling. {advice}", code="judge") from None
         raise
     return chair.seat, ruling
 

@@ -73,7 +73,8 @@ class Review:
     async def verdict(self) -> Verdict | None:
         if not self.seats:
             raise Halt(
-                "No model read the change: these findings come from tools alone. Run `moot init` to add one."
+                "No model read the change: these findings come from tools alone. Run `moot init` to add one.",
+                code="no_model",
             )
         readers = self.seats if self.route == "full" else self.seats[:1]
         self.run.afford(readers, sum(part.size for part in self.parts))

@@ -165,6 +165,10 @@ def _comparable(text: str, masked: str) -> str:
 
 def _form(old: bytes, new: bytes, *, same_text: bool) -> str:
     """A change that decoding hides, though it can break a script."""
-    if old and new and (b"\r\n" in old) != (crlf := b"\r\n" in new):
-        return f"line endings changed to {'CRLF' if crlf else 'LF'}"
+    was, now = (
+        "CRLF" if b"\r\n" in data else "CR" if b"\r" in data and b"\n" not in data[:-1] else "LF"
+        for data in (old, new)
+    )
+    if old and new and was != now:
+        return f"line endings changed to {now}"
     return "encoding or line endings changed" if same_text and old != new else ""

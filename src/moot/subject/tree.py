@@ -58,10 +58,14 @@ class Tree:
         wanted = [needle for needle in needles if needle]
         batches = (wanted[start : start + _MOST_NEEDLES] for start in range(0, len(wanted), _MOST_NEEDLES))
         return [
-            Hit(printable(path), int(line), text.decode(errors="replace").removesuffix("\r"))
+            Hit(printable(path), number, row.decode(errors="replace"))
             for batch in batches
             for path, line, text in map(re.Match.groups, _HIT.finditer(self._grep(batch, words)))
             if b"\0" not in text
+            # To git, a file with CR endings is all line 1.
+            for number, row in enumerate(
+                text.splitlines() if line == b"1" else [text.removesuffix(b"\r")], int(line)
+            )
         ]
 
     def _grep(self, needles: Sequence[str], words: bool) -> bytes:
