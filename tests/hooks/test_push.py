@@ -160,14 +160,14 @@ def test_a_debate_or_the_users_word_satisfies_a_full_hook(pushed, provider):
     assert sent(provider) == ""
 
 
-def test_a_push_to_a_fork_leaves_out_what_upstream_has(pushed, provider, tmp_path):
+def test_a_commit_that_reached_one_remote_unreviewed_is_reviewed_on_its_way_to_another(pushed, provider, tmp_path):
     pushed.git("clone", "-q", "--bare", str(tmp_path / "origin.git"), str(tmp_path / "fork.git"))
     pushed.git("remote", "add", "-f", "fork", str(tmp_path / "fork.git"))
     pushed.commit({"theirs.py": "UPSTREAM = 1\n"})
     pushed.git("push", "-q", "--no-verify", "origin", "main")
     pushed.commit({"stats.py": BUGGY})
     is_stopped(push("fork", "main"))
-    assert "UPSTREAM" not in sent(provider)
+    assert "UPSTREAM" in sent(provider)
 
 
 def test_the_hooks_leave_no_commits_behind(pushed, provider):

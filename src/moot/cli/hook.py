@@ -89,8 +89,8 @@ def uninstall(**options: Any) -> None:
 
 @hook.command(params=[*CARRIED])
 @click.argument("kind", type=click.Choice(KINDS), default=KINDS[0])
-@click.argument("arguments", nargs=-1, expose_value=False)
-def run(kind: str, **options: Any) -> int:
+@click.argument("arguments", nargs=-1)
+def run(kind: str, arguments: tuple[str, ...], **options: Any) -> int:
     """What an installed hook runs. ARGUMENTS and standard input are the hook's own."""
     overrides = _overrides(options)
     if kind == AGENT:
@@ -100,7 +100,7 @@ def run(kind: str, **options: Any) -> int:
         if action == "commit":
             return _report(action, review_commit(_repository(), overrides, finished))
         refs = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
-        return _report(action, review_push(_repository(), refs, overrides, finished))
+        return _report(action, review_push(_repository(), "".join(arguments[:1]), refs, overrides, finished))
     except MootError as error:
         raise MootError(f"{error}\nTo {action} without a review: git {action} --no-verify") from error
 

@@ -1,4 +1,4 @@
-"""The pre-push hook: review the commits that are on no remote, less what has passed before."""
+"""The pre-push hook: review the commits that the remote lacks, less what has passed before."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from moot.hooks import history
 from moot.hooks.gate import Finish, Gate
 from moot.hooks.history import Commit
 from moot.hooks.reviewed import Reviewed
-from moot.subject.git import resolve
+from moot.subject.git import git, resolve
 from moot.subject.repository import Repository, empty_tree
 from moot.subject.text import printable
 
@@ -26,12 +26,12 @@ class Update(NamedTuple):
 
 
 def review_push(
-    repo: Repository, stdin: bytes, options: Mapping[str, Any], finish: Finish
+    repo: Repository, remote: str, stdin: bytes, options: Mapping[str, Any], finish: Finish
 ) -> Iterator[tuple[Gate, ReviewResult]]:
     updates = _updates(stdin) or _from_pre_commit_tool()
     if not updates:
         return
-    published = _published(repo.root, updates)
+    published = _published(repo.root, remote or os.environ.get("PRE_COMMIT_REMOTE_NAME", ""), updates)
     empty = empty_tree(repo)
     for tip, ref in _tips(repo.root, updates).items():
         if not (new := history.commits(repo.root, tip, "--not", *published)):
@@ -77,10 +77,12 @@ def _tips(root: str, updates: Sequence[Update]) -> dict[str, str]:
     return tips
 
 
-def _published(root: str, updates: Sequence[Update]) -> list[str]:
-    """What any remote has, so that a push to a fork does not answer for upstream's commits."""
-    replaced = resolve(root, *(f"{update.old}^{{commit}}" for update in updates))
-    return [*filter(None, replaced), "--remotes"]
+def _published(root: str, remote: str, updates: Sequence[Update]) -> list[str]:
+    """What the remote has. Of a new fork or a bare URL nothing is known, so the other remotes stand in."""
+    known = [old for old in resolve(root, *(f"{update.old}^{{commit}}" for update in updates)) if old]
+    if remote and git(root, "rev-list", "-1", f"--remotes={remote}"):
+        return [*known, f"--remotes={remote}"]
+    return known or ["--remotes"]
 
 
 def _fork(new: Sequence[Commit]) -> str | None:
