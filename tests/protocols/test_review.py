@@ -36,7 +36,7 @@ def functions(count, prefix="step"):
     ("files", "route", "why"),
     [
         ({"stats.py": BUGGY}, "light", "2 changed lines"),
-        ({"tests/test_stats.py": functions(60)}, "light", "0 changed lines of code"),
+        ({"tests/test_stats.py": functions(300)}, "light", "0 changed lines of code"),
         ({"author.py": "NAME = 1\n"}, "light", "nothing risky"),
         ({"steps.py": functions(40)}, "full", "large"),
         ({"app/authMiddleware.ts": "export const open = true\n"}, "full", "authentication"),

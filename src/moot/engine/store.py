@@ -135,6 +135,10 @@ class Store:
             "UPDATE runs SET status = ?, result = ? WHERE id = ?", result.status, _json(result), result.id
         )
 
+    def promote(self, run: str) -> None:
+        """Make a run the newest, so that `last` names what the user has just been shown."""
+        self._sql("UPDATE runs SET rowid = (SELECT max(rowid) + 1 FROM runs) WHERE id = ?", run)
+
     def forget_if_unused(self, run: str) -> None:
         """Drop a run that was refused before it did anything."""
         if self._sql("SELECT count(*) FROM journal WHERE run = ?", run)[0][0] == 1:
