@@ -79,7 +79,7 @@ class Market:
         earlier = [
             text for at, text in held if at < moment and (lab != "anthropic" or prompt.startswith(text))
         ]
-        shared = (len(commonprefix([prompt, text])) for text in earlier)  # noqa: RUF071
+        shared = (len(t if prompt.startswith(t) else commonprefix([prompt, t])) for t in earlier)  # noqa: RUF071
         cached = max(shared, default=0) // CHARS_PER_TOKEN
         cached *= cached >= SHORTEST_CACHED
         held.append((moment, prompt))

@@ -1,16 +1,19 @@
 """Running a prepared spec over its journal."""
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from filelock import AsyncFileLock
 from msgspec.structs import replace
 
+from moot import prompts
 from moot.core.base import MootError
 from moot.core.result import Event, Result
-from moot.core.spec import Spec
+from moot.core.seat import Seat, Tokens
+from moot.core.spec import Protocol, Spec
 from moot.engine.run import Run
 from moot.engine.store import Store, home
+from moot.seats import prices
 
 PROTOCOLS = {"review": "review", "ask": "panel", "debate": "debate"}
 
@@ -44,10 +47,27 @@ async def execute(spec: Spec, on_event: Callable[[Event], None]) -> Result:
         await lock.release()
 
 
+def preload(protocol: Protocol, seats: Sequence[Seat]) -> None:
+    """Only the first seat's libraries, since a light review may never ask another."""
+    if seats and seats[0].transport == "api":
+        from moot.seats import api
+
+        api.warm(seats[:1])
+        prices.cost(seats[0], Tokens())
+    _protocol(protocol)
+    prompts.preload()
+
+
+def _protocol(protocol: Protocol) -> Callable[[Run], Awaitable[Result]]:
+    name = PROTOCOLS[protocol]
+    rules: Callable[[Run], Awaitable[Result]] = getattr(
+        importlib.import_module(f"moot.protocols.{name}"), name
+    )
+    return rules
+
+
 async def _run(run: Run) -> Result:
-    name = PROTOCOLS[run.spec.protocol]
     try:
-        result: Result = await getattr(importlib.import_module(f"moot.protocols.{name}"), name)(run)
-        return result
+        return await _protocol(run.spec.protocol)(run)
     finally:
         await run.caller.close()

@@ -4,8 +4,9 @@ A hook spends most of its life here, so nothing heavy is imported until a model 
 """
 
 import os
+import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from moot.api import config, reuse, seating
 from moot.api.decisions import dismissals_for
 from moot.core.base import MootError, digest
 from moot.core.result import RESULTS, Coverage, Result
+from moot.core.seat import Seat
 from moot.core.spec import Protocol, Spec
 from moot.core.subject import Source
 from moot.engine.store import Keys, Store
@@ -50,7 +52,8 @@ def prepare(protocol: Protocol, source: Source, question: str, overrides: Mappin
         judge = roster.parse([settings.judge])[0] if settings.judge else None
         if not settings.dry_run:
             seats = seating.reachable(seats, judge, reviewing and settings.route == "light", notes)
-            seating.warm(seats)
+            # As a daemon, it would now and then crash the exit.
+            threading.Thread(target=_preload, args=(protocol, seats)).start()
         from moot.subject.freeze import freeze
         from moot.subject.secrets import mask
 
@@ -77,6 +80,13 @@ def prepare(protocol: Protocol, source: Source, question: str, overrides: Mappin
             notes=tuple(notes),
         )
         return spec if settings.dry_run else store.begin(spec, keys)
+
+
+def _preload(protocol: Protocol, seats: Sequence[Seat]) -> None:
+    """Reading the subject leaves the interpreter idle, so that is the time to import what the run will need."""
+    from moot.api.execute import preload
+
+    preload(protocol, seats)
 
 
 def _nothing(protocol: Protocol, title: str, coverage: Coverage) -> Result:

@@ -1,13 +1,12 @@
 """Which seats a run gets, and getting them ready."""
 
-import threading
 from collections.abc import Sequence
 from itertools import cycle, islice
 
 from msgspec.structs import replace
 
 from moot.core.base import MootError
-from moot.core.seat import Seat, Tokens
+from moot.core.seat import Seat
 from moot.core.settings import Settings
 from moot.core.spec import Protocol
 from moot.seats import roster
@@ -80,16 +79,3 @@ def fetch_embedded(
     notes += [*said, *more]
     ready = dict(zip(wanted, fetched, strict=True))
     return default or tuple(ready.get(seat, seat) for seat in seats), judge and ready.get(judge, judge)
-
-
-def warm(seats: Sequence[Seat]) -> None:
-    """Import what the first call needs while the subject is read. A light review may never need another seat."""
-
-    def load() -> None:
-        from moot.seats import api, prices
-
-        api.warm(seats[:1])
-        prices.cost(seats[0], Tokens())
-
-    if seats and seats[0].transport == "api":
-        threading.Thread(target=load).start()  # As a daemon, it would now and then crash the exit.

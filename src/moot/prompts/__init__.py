@@ -33,6 +33,12 @@ def render(name: str, **values: object) -> str:
     return _environment().get_template(f"{name}.md").render(**values).strip()
 
 
+def preload() -> None:
+    """Compile the templates, ahead of need."""
+    for name in _environment().list_templates(["md"]):
+        _environment().get_template(name)
+
+
 def version() -> str:
     """Changes when any prompt does, which retires the stored verdicts."""
     return digest(
