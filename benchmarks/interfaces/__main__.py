@@ -43,7 +43,8 @@ async def walk(lab: Lab, name: str, root: Path, line: changes.Line, steps: tuple
     async with WAYS[name](way) as do:
         for step in steps:
             fix = changes.fix(root, line) if step == "re-review" else None
-            bills = lab.open_market(Speakers(defect=line if step == "full" else None, fix=fix)).bills
+            speakers = Speakers(root, light=step == "light", defect=line if step == "full" else None, fix=fix)
+            bills = lab.open_market(speakers).bills
             started = time.perf_counter()
             done = await do(step)
             seconds = f"{time.perf_counter() - started:.2f}"
@@ -63,8 +64,8 @@ def re_review(lab: Lab, options: argparse.Namespace) -> None:
     for hops in ("2", "0"):
         (root, line), shares = staged(lab, options, 25_000), []
         review = (MOOT, *COMMANDS["full"], "--lookups", hops)
-        first = lab.run(root, *review, speakers=Speakers(defect=line), ok=(1,))
-        second = lab.run(root, *review, speakers=Speakers(fix=changes.fix(root, line)))
+        first = lab.run(root, *review, speakers=Speakers(root, defect=line), ok=(1,))
+        second = lab.run(root, *review, speakers=Speakers(root, fix=changes.fix(root, line)))
         for unit, count in (("calls", len), ("tokens", market.tokens), ("USD", market.usd)):
             before, after = count(first.bills), count(second.bills)
             shares.append(f"{round(after, 3):,} of {round(before, 3):,} {unit} ({after / before:.2f})")
@@ -74,7 +75,7 @@ def re_review(lab: Lab, options: argparse.Namespace) -> None:
 def history(lab: Lab, options: argparse.Namespace) -> None:
     """The stored runs are copies of one full review's result, without their journals."""
     root, line = staged(lab, options, 25_000)
-    lab.run(root, MOOT, *COMMANDS["full"], speakers=Speakers(defect=line), ok=(1,))
+    lab.run(root, MOOT, *COMMANDS["full"], speakers=Speakers(root, defect=line), ok=(1,))
     with patch.dict(os.environ, MOOT_HOME=lab.env["MOOT_HOME"]), Store() as store:
         [(run, _)] = store.results(None)
         spec, result = replace(store.spec(run), subject=Subject(title="")), store.result(run)

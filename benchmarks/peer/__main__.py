@@ -3,9 +3,9 @@
 python -m benchmarks.peer VERD_VENV CLONES [--only ROW...]
 
 VERD_VENV is an environment that holds verd==0.4.0. CLONES is a folder of git repositories named OWNER__NAME,
-simonw__llm and prometheus__prometheus among them. Each tool's own time is measured, with bytecode and the secret
-scanner's rules cached. The models' time is worked out along the critical path and added, except for the silent seat,
-where every second is real.
+prometheus__prometheus and those in lengths.toml among them. Each tool's own time is measured, with bytecode and
+the secret scanner's rules cached. The models' time is worked out along the critical path and added, except for the
+silent seat, where every second is real.
 """
 
 import argparse
@@ -15,10 +15,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from typing import NamedTuple
 
-from benchmarks.peer import changes, market
+from benchmarks.peer import changes, market, replies
 from benchmarks.peer.lab import MOOT, Lab, Measure, laboratory
 from benchmarks.peer.speakers import JUDGE, PANEL, Speakers
 from tests.support.provider import Provider
@@ -27,6 +27,12 @@ QUESTION = "Is this change safe to commit?"
 ASK = (MOOT, "ask", QUESTION, "--staged", "--fresh")
 REVIEW = (MOOT, "review", "--staged", "--full")
 SMALL, SMALL_COMMIT, LARGE = "simonw__llm", "3e3a1bc", "prometheus__prometheus"
+
+OWN_APIS = {
+    "Anthropic": "anthropic:claude-sonnet-5-6",
+    "OpenAI": "openai:gpt-6.2-sol",
+    "Google": "google:gemini-helium",
+}
 
 
 class Setup(NamedTuple):
@@ -40,11 +46,10 @@ class Setup(NamedTuple):
         program = str(self.options.verd.resolve() / "bin/verd")
         return (program, QUESTION, "--git-staged", "--quiet", "--judge", JUDGE, "--debaters", *PANEL)
 
-    def medians(self, *commands: Sequence[str], **options: object) -> list[Measure]:
+    def medians(self, *commands: Sequence[str]) -> list[Measure]:
         """Each command's median run. They take turns, so that a change in load touches all alike."""
         turns = [
-            [self.lab.run(self.small, *command, **options) for command in commands]
-            for _ in range(self.options.repeats)
+            [self.lab.run(self.small, *command) for command in commands] for _ in range(self.options.repeats)
         ]
         return [
             sorted(runs, key=lambda run: run.seconds)[len(runs) // 2] for runs in zip(*turns, strict=True)
@@ -66,7 +71,7 @@ def startup(setup: Setup) -> None:
     """Start-up, a hook with nothing to do, and a stored verdict. Target: 0.25 of verd's time, and no calls."""
     idle = setup.lab.copy(setup.options.clones / SMALL)
     changes.stage(idle, "HEAD", "HEAD")
-    setup.lab.run(idle, MOOT, "hook", "install")
+    setup.lab.measure(idle, MOOT, "hook", "install")
     setup.lab.run(setup.small, *REVIEW)
     commands = {
         "start-up": (MOOT, "--version"),
@@ -80,33 +85,39 @@ def startup(setup: Setup) -> None:
 
 
 def overhead(setup: Setup) -> None:
-    """Own overhead in a full debate on 20 KB, with instant models. Target: 1.5 of verd's, with one provider."""
+    """Own overhead in a full debate on 20 KB, with instant models. Target: 1.5 of verd's, behind one gateway."""
     commands = {"panel": (*ASK, "--lookups", "0"), "gate, with look-ups": (*REVIEW, "--fresh")}
     verd, *ours = setup.medians(setup.verd, *commands.values())
     print(f"  verd: {verd}")
     for name, run in zip(commands, ours, strict=True):
         print(f"  moot, {name}: {against(run, verd)}")
     lab = setup.lab
-    print(
-        f"  moot, gate, three providers: {lab.run(setup.small, *REVIEW, '--fresh', env=lab.provider.env())}"
-    )
+    own = lab.provider.env()
+    for name, seat in OWN_APIS.items():
+        run = lab.run(setup.small, *REVIEW, "--fresh", *["--seat", seat] * 3, env=own)
+        print(f"  moot, gate, {name}'s own API: {against(run, verd)}")
+    print(f"  moot, gate, all three: {against(lab.run(setup.small, *REVIEW, '--fresh', env=own), verd)}")
     first = lab.run(setup.small, *REVIEW, "--fresh", env={"KF_RULE_CACHE_DIR": str(lab.folder / "rules")})
     print(f"  moot, gate, a machine's first run: {first}")
 
 
 def panel(setup: Setup) -> None:
-    """The standard panel on a 20 KB diff. Target, with look-ups off: 0.5 of verd's time, and 1.0 of its cost."""
+    """The standard panel on diffs of 20 KB. Target, with look-ups off: 0.5 of verd's time, and 1.0 of its cost."""
     commands = {"verd": setup.verd, "moot, look-ups off": (*ASK, "--lookups", "0"), "moot, look-ups on": ASK}
-    runs = setup.medians(*commands.values())
-    for name, run in zip(commands, runs, strict=True):
-        read, cached, out = (
-            sum(getattr(b, field) for b in run.bills) for field in ("input", "cached", "output")
-        )
-        cost = market.usd(run.bills)
+    table = []
+    for diff in replies.PANELS:
+        root = setup.lab.copy(setup.options.clones / diff["clone"])
+        changes.stage(root, f"{diff['commit']}^", diff["commit"])
+        table.append([setup.lab.run(root, *command) for command in commands.values()])
+        cells = (f"{wait(run):.1f} s, ${market.usd(run.bills):.3f}" for run in table[-1])
+        print(f"  {diff['clone']}@{diff['commit']}: {'; '.join(cells)}")
+    means = [
+        (fmean(map(wait, runs)), fmean(market.usd(run.bills) for run in runs))
+        for runs in zip(*table, strict=True)
+    ]
+    for name, (seconds, cost) in zip(commands, means, strict=True):
         print(
-            f"  {name}: {len(run.bills)} calls, {read:,} tokens in ({cached:,} cached), {out:,} out; "
-            f"{wait(run):.1f} s ({wait(run) / wait(runs[0]):.2f}), of which {run.seconds:.1f} s its own; "
-            f"${cost:.3f} ({cost / market.usd(runs[0].bills):.2f})"
+            f"  {name}, mean: {seconds:.1f} s ({seconds / means[0][0]:.2f}), ${cost:.3f} ({cost / means[0][1]:.2f})"
         )
 
 
@@ -117,20 +128,22 @@ def hook(setup: Setup) -> None:
     retried = 0
     for number, (clone, commit) in enumerate(commits):
         root = lab.copy(clone)
-        lab.run(root, MOOT, "hook", "install")
+        lab.measure(root, MOOT, "hook", "install")
         (root / "verd").mkdir()
         (root / "verd/pre-commit").write_text(f"#!/bin/sh\nexec {shlex.join(setup.verd)}\n")
         (root / "verd/pre-commit").chmod(0o755)
         changes.stage(root, f"{commit}^", commit)
         line = changes.added_line(root) if retried * 5 <= number else None
         retried += bool(line)
+        light = '"route": "light"' in lab.measure(root, MOOT, "review", "--dry-run", "--json").output
         for name, config in (("verd", ("-c", "core.hooksPath=verd")), ("moot", ())):
             command = ("git", *config, "commit", "--quiet", "--allow-empty", "-m", "Change")
             changes.stage(root, f"{commit}^", commit)
-            runs[name].append(lab.run(root, *command, speakers=Speakers(commit, defect=line), ok=(0, 1)))
+            speakers = Speakers(root, light=light, defect=line)
+            runs[name].append(lab.run(root, *command, speakers=speakers, ok=(0, 1)))
             if line:
                 changes.stage(root, f"{commit}^", commit)  # verd lets the first attempt land.
-                speakers = Speakers(commit, fix=changes.fix(root, line))
+                speakers = Speakers(root, fix=changes.fix(root, line))
                 runs[name].append(lab.run(root, *command, speakers=speakers, ok=(0, 1)))
     print(f"  {len(commits)} commits, {retried} retried")
     _, base_cost, base_wait = _totals(runs["verd"])
@@ -167,7 +180,7 @@ def silent(setup: Setup) -> None:
     """One seat silent, the others answering in 1 s. Target: under 30 s, while a seat that streams keeps its time."""
 
     def timed(command: Sequence[str], trouble: dict[str, object]) -> str:
-        bills = market.Market(Speakers())
+        bills = market.Market(Speakers(setup.small))
 
         def answer(asked):
             troubled = asked.model == PANEL[1] and len(asked.messages) == 1
@@ -194,8 +207,8 @@ def memory(setup: Setup) -> None:
     changes.stage_of_size(root, 2_500_000, setup.options.seed)
     review = (*REVIEW, "--fresh", "--budget", "1000", "--token-budget", "1000000000")
     print(f"  verd: {lab.run(root, *setup.verd)}")
-    print(f"  moot, one provider: {lab.run(root, *review, ok=(0, 1))}")
-    print(f"  moot, three providers: {lab.run(root, *review, env=lab.provider.env(), ok=(0, 1))}")
+    print(f"  moot, one gateway: {lab.run(root, *review, ok=(0, 1))}")
+    print(f"  moot, three labs' own APIs: {lab.run(root, *review, env=lab.provider.env(), ok=(0, 1))}")
 
 
 ROWS = {row.__name__: row for row in (startup, overhead, panel, hook, silent, memory)}

@@ -61,6 +61,19 @@ def stage_of_size(root: Path, size: int, seed: int = 0) -> None:
     _git(root, "apply", "--cached", stdin=b"".join(chosen))
 
 
+def staged_size(root: Path) -> int:
+    return len(git(str(root), "diff", "--cached"))
+
+
+def long_sources(root: Path, count: int) -> dict[str, str]:
+    """The text of the staged source files that are nearest to 20 KB."""
+    listing = _git(root, "ls-files", "--format=%(objectname) %(path)", "--", *SOURCES)
+    rows = _git(root, "cat-file", "--batch-check=%(objectsize)\t%(rest)", stdin=listing.encode())
+    sizes = {path: int(size) for size, path in re.findall(r"(\d+)\t(.+)", rows) if not by_name(path)}
+    paths = sorted(sizes, key=lambda path: abs(sizes[path] - 20_000))[:count]
+    return {path: _git(root, "show", f":{path}") for path in paths}
+
+
 def added_line(root: Path) -> Line | None:
     """A line of source that the staged change adds, and that its file holds once."""
     for path in _git(

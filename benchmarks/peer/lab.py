@@ -69,14 +69,14 @@ class Lab:
         wrapped = [sys.executable, "-S", "-c", METER, str(report), *command]
         return wrapped, lambda: Measure(*map(float, report.read_text().split()))
 
-    def open_market(self, speakers: Speakers | None = None) -> Market:
+    def open_market(self, speakers: Speakers) -> Market:
         self.provider.requests.clear()
-        self.provider.answer = Market(speakers or Speakers())
+        self.provider.answer = Market(speakers)
         return self.provider.answer
 
     def run(self, cwd: Path, *command: str, speakers: Speakers | None = None, **options: Any) -> Measure:
         """Measure a command against a market of its own."""
-        market = self.open_market(speakers)
+        market = self.open_market(speakers or Speakers(cwd))
         return self.measure(cwd, *command, **options)._replace(bills=tuple(market.bills))
 
     def measure(

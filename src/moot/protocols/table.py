@@ -87,7 +87,7 @@ class Table:
         labels = {
             seat: f"Reviewer {n}" for n, seat in enumerate(run.shuffled([*seats, *reserves], "labels"), 1)
         }
-        cache = title == "blind" or run.hops > 0  # A seat that may look things up nearly always does.
+        cache = title == "blind"  # Most light reviews and re-reviews end with their first reply.
         self._chairs = [
             Chair(run, seat, system=system, opening=self._opening, label=labels[seat], cache=cache)
             for seat in (*seats, *reserves)
