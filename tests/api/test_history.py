@@ -16,3 +16,6 @@ def test_last_is_a_stored_verdict_that_has_just_been_shown(staged, serve):
     assert moot("review", "--full", *SEAT_OPTIONS, "--json").json["id"] != first
     assert moot("review", *SEAT_OPTIONS, "--json").json["reused"]
     assert moot("show", "last", "--json").json["id"] == first
+    assert moot("log", "--json").json[0]["route"] == "full"
+    newer = moot("review", "--fresh", *SEAT_OPTIONS, "--json").json["id"]
+    assert moot("show", "last", "--json").json["id"] == newer

@@ -160,7 +160,9 @@ def test_a_debate_or_the_users_word_satisfies_a_full_hook(pushed, provider):
     assert sent(provider) == ""
 
 
-def test_a_commit_that_reached_one_remote_unreviewed_is_reviewed_on_its_way_to_another(pushed, provider, tmp_path):
+def test_a_commit_that_reached_one_remote_unreviewed_is_reviewed_on_its_way_to_another(
+    pushed, provider, tmp_path
+):
     pushed.git("clone", "-q", "--bare", str(tmp_path / "origin.git"), str(tmp_path / "fork.git"))
     pushed.git("remote", "add", "-f", "fork", str(tmp_path / "fork.git"))
     pushed.commit({"theirs.py": "UPSTREAM = 1\n"})

@@ -469,3 +469,14 @@ async def test_a_lab_that_only_pydantic_ai_knows_learns_its_dialect_too(line, mo
     monkeypatch.setenv("VLLM_BASE_URL", f"{seat.provider.url}/v1")
     assert (await seat.ask()).text == REPLY
     assert seat.requests[-1].body["max_completion_tokens"] == 8000
+
+
+def test_a_missing_certificate_bundle_is_a_lost_seat_and_no_traceback(staged, serve, monkeypatch):
+    serve(lambda _: REPLY)
+    monkeypatch.setenv("SSL_CERT_FILE", "missing.pem")
+    done = subprocess.run(
+        [sys.executable, "-m", "moot", "review", "--seat", PLAIN], capture_output=True, text=True
+    )
+    assert done.returncode == 3
+    assert "SSL_CERT_FILE" in done.stdout
+    assert "Traceback" not in done.stderr

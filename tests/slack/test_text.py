@@ -73,6 +73,16 @@ async def test_a_pasted_table_keeps_every_cell_in_its_place(attached):
     assert await context(blocks=[typed]) == []
 
 
+async def test_a_mention_of_a_channel_or_a_group_does_not_leave_its_cell_empty():
+    mentions = [
+        {"type": "channel", "channel_id": "C9"},
+        {"type": "usergroup", "usergroup_id": "S9"},
+        {"type": "broadcast", "range": "here"},
+    ]
+    [text] = await context(blocks=[{"type": "table", "rows": [[rich(mention) for mention in mentions]]}])
+    assert text.splitlines()[-1] == "#channel | @subteam^S9 | @here"
+
+
 async def test_equal_values_in_an_alert_are_all_kept():
     fields = [{"title": "Errors", "value": "0"}, {"title": "Timeouts", "value": "0"}]
     assert await context(attachments=[{"fields": fields}]) == ["Person 1:\nsafe?\nErrors\n0\nTimeouts\n0"]

@@ -47,7 +47,7 @@ def prepare(protocol: Protocol, source: Source, question: str, overrides: Mappin
     with Store() as store:
         if not settings.fresh and (stored := reuse.stored(store, content, protocol, settings)):
             if not settings.dry_run:
-                store.promote(stored.id)
+                store.mark_shown(stored.id)
             return stored
         judge = roster.parse([settings.judge])[0] if settings.judge else None
         if not settings.dry_run:

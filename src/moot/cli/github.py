@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from http.client import HTTPException
 from itertools import count
 from typing import Any
@@ -106,7 +107,7 @@ def _call(method: str, path: str, kind: Any, body: str | None = None) -> Any:
             return msgspec.json.decode(response.read(), type=kind)
     except HTTPError as error:
         said = plain(f"GitHub answered {error.code} {error.reason} to {method} {path.partition('?')[0]}.")
-        with error:
+        with error, suppress(OSError, HTTPException):
             if error.code == 429 or b"rate limit" in error.read():  # It may come as a 403, too.
                 raise MootError(f"{said}\nThe token has reached a rate limit. Try again later.") from None
         if error.code == 403:

@@ -135,9 +135,9 @@ class Store:
             "UPDATE runs SET status = ?, result = ? WHERE id = ?", result.status, _json(result), result.id
         )
 
-    def promote(self, run: str) -> None:
-        """Make a run the newest, so that `last` names what the user has just been shown."""
-        self._sql("UPDATE runs SET rowid = (SELECT max(rowid) + 1 FROM runs) WHERE id = ?", run)
+    def mark_shown(self, run: str) -> None:
+        """Have `last` name this run, until another begins. It does not become the newest verdict on anything."""
+        self._sql("REPLACE INTO counters VALUES ('shown/' || ?, (SELECT max(rowid) FROM runs))", run)
 
     def forget_if_unused(self, run: str) -> None:
         """Drop a run that was refused before it did anything."""
@@ -150,7 +150,10 @@ class Store:
         if prefix == "last":
             example = repo_id(str(example_root())) if example_root().is_dir() else repo
             rows = self._sql(
-                "SELECT id FROM runs WHERE repo IN (?, ?) ORDER BY rowid DESC LIMIT 1", repo, example
+                "SELECT id FROM runs LEFT JOIN counters ON name = 'shown/' || id WHERE repo IN (?, ?) "
+                "ORDER BY coalesce(value, runs.rowid) DESC, counters.rowid DESC LIMIT 1",
+                repo,
+                example,
             )
         else:
             rows = self._sql("SELECT id FROM runs WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2", prefix)

@@ -152,7 +152,8 @@ def _less_unread(result: Result, files: list[str]) -> Result:
     unread = (Skipped(path=name, reason="paste its text to have it read", unread=True) for name in files)
     result = replace(result, coverage=replace(result.coverage, skipped=(*result.coverage.skipped, *unread)))
     if files and result.verdict == "PASS":
-        return replace(result, status="inconclusive", verdict=None, stopped_by="unread")
+        headline = "Could not read the uploads."
+        return replace(result, status="inconclusive", verdict=None, headline=headline, stopped_by="unread")
     return result
 
 

@@ -101,6 +101,12 @@ def _texts(value: object, key: str = "") -> Iterator[str]:
             yield f"<{escape(url)}|{escape(str(rest.get('text', '')))}>"
         case {"type": "user", "user_id": user}:
             yield f"<@{user}>"
+        case {"type": "channel", "channel_id": channel}:
+            yield f"<#{channel}>"
+        case {"type": "usergroup", "usergroup_id": group}:
+            yield f"<!subteam^{group}>"
+        case {"type": "broadcast", "range": whom}:
+            yield f"<!{whom}>"
         case {"type": "emoji", "name": name}:
             yield f":{name}:"
         case dict():

@@ -54,7 +54,7 @@ class Tree:
         return self._masked[path]
 
     def grep(self, needles: Sequence[str], *, words: bool = False) -> list[Hit]:
-        """Lines that hold any of these literal strings."""
+        """Lines that hold any of these literal strings. A file with CR endings, one line to git, comes whole."""
         wanted = [needle for needle in needles if needle]
         batches = (wanted[start : start + _MOST_NEEDLES] for start in range(0, len(wanted), _MOST_NEEDLES))
         return [
@@ -62,7 +62,6 @@ class Tree:
             for batch in batches
             for path, line, text in map(re.Match.groups, _HIT.finditer(self._grep(batch, words)))
             if b"\0" not in text
-            # To git, a file with CR endings is all line 1.
             for number, row in enumerate(
                 text.splitlines() if line == b"1" else [text.removesuffix(b"\r")], int(line)
             )

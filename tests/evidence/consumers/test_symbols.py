@@ -97,3 +97,28 @@ def test_callers_rank_by_what_happened_to_the_function(repo):
     )
     assert listed(found) == ["gone_user.py", "signature_user.py", "body_user.py"]
     assert [consumer.change for consumer in found.consumers] == ["removed", "altered", "altered"]
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "user", "use"),
+    [
+        ("a.py", "MAX_DEPTH = 4\n", "MIN_DEPTH, MAX_DEPTH = 1, 4\n", "b.py", "from a import MAX_DEPTH\n"),
+        ("a.py", "MAX_DEPTH = 4\n", "(low, [MAX_DEPTH]) = load()\n", "b.py", "from a import MAX_DEPTH\n"),
+        (
+            "a.ts",
+            "export const maxDepth = 4\n",
+            "export const { low, maxDepth } = load()\n",
+            "b.ts",
+            "import { maxDepth } from './a'\n",
+        ),
+        (
+            "a.go",
+            "package a\nconst MaxDepth = 4\n",
+            "package a\nconst MinDepth, MaxDepth = 1, 4\n",
+            "b.go",
+            "package a\nvar x = MaxDepth\n",
+        ),
+    ],
+)
+def test_a_name_that_is_now_defined_beside_others_is_not_removed(repo, path, before, after, user, use):
+    assert is_calm(impact(repo, {path: before, user: use}, {path: after}))

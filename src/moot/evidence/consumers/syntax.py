@@ -26,6 +26,7 @@ _KINDS = {
 _CLOSED = re.compile(
     r"import|^use_|comment|string|call|lambda|function|closure|func_literal|attribute|arguments"
 )
+_BOUND = re.compile("identifier|shorthand_property_identifier_pattern")
 _IMPORTS = re.compile(
     r"^[ \t]*from[ \t]+(?P<py>[\w.]+)[ \t]+import[ \t]+(?P<py_names>\([^)]*\)|.*)"
     r"|^[ \t]*(?:import|export|const|let|var)\s+(?P<js_names>[\w*, ]*(?:\{[^{}]*\})?)\s*"
@@ -87,29 +88,37 @@ def _walk(root: "SgNode", owner: str, language: str) -> Iterator[tuple[tuple[str
         node, owner = pending.pop()
         if node.kind() == "impl_item":
             owner = _type_name(node.field("type"))
-        elif name := _defined_name(node):
+        elif names := _defined_names(node):
             definition = _describe(node, owner, language)
-            yield (owner or _type_name(node.field("receiver")), name), definition
+            for name in names:
+                yield (owner or _type_name(node.field("receiver")), name), definition
             if definition.kind not in ("class", "module"):
                 continue
-            owner = name
+            owner = names[0]
         elif _CLOSED.search(node.kind()):
             continue
         pending += [(child, owner) for child in reversed(node.named_children())]
 
 
-def _defined_name(node: "SgNode") -> str:
+def _defined_names(node: "SgNode") -> list[str]:
+    """Several for `a, b = pair`, `const {a, b} = options` and `var a, b int`."""
     if node.kind() == "property_identifier" and (parent := node.parent()) and parent.kind() == "enum_body":
-        return node.text()
+        return [node.text()]
     if not _DEFINING.search(node.kind()) or node.kind() in ("import_specifier", "package_declaration"):
-        return ""
+        return []
     name = node.field("alias") or node.field("name") or node.field("left")
     inner = node
     while not name and (declarator := inner.field("declarator")):
         inner = declarator
         name = None if inner.named_children() else inner
     name = name or next((c for c in node.named_children() if re.match("(simple|type)_ident", c.kind())), None)
-    return name.text() if name and WORD.fullmatch(name.text()) else ""
+    if name and "pattern" in name.kind() and not re.search(r"\b(require|import)\(", node.text()):
+        return [part.text() for part in name.find_all(regex=r"^\w+$") if _BOUND.fullmatch(part.kind())]
+    return [
+        part.text()
+        for part in (name, *node.field_children("name")[1:])
+        if part and WORD.fullmatch(part.text())
+    ]
 
 
 def _describe(node: "SgNode", owner: str, language: str) -> Definition:

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
+from ssl import SSLContext
 from typing import Any
 
 import httpx2
@@ -22,7 +23,14 @@ OPENING_THOUGHTS = re.compile(r"\A\s*<(think|thinking)>.*?(</\1>\s*|\Z)", re.DOT
 UNLIMITED = {"timeout": None, "limits": httpx2.Limits(max_connections=None)}
 """The engine owns time-outs and concurrency."""
 
-_certificates = cache(httpx2.create_ssl_context)  # Loading them is most of what a client costs to make.
+
+@cache
+def _certificates() -> SSLContext:
+    """Loading them is most of what a client costs to make."""
+    try:
+        return httpx2.create_ssl_context()
+    except OSError as error:
+        raise SeatError(f"Cannot load the certificates: {error}. Check SSL_CERT_FILE.") from None
 
 
 class ApiTransport:
