@@ -452,6 +452,11 @@ async def test_reasoning_is_paid_for_but_is_no_part_of_the_reply(line):
     )
 
 
+async def test_a_stream_that_is_done_is_not_waited_for(line):
+    completion = await asyncio.wait_for(line(PLAIN, Answer(REPLY, linger=True, output=7)).ask(), 60)
+    assert (completion.text, completion.tokens.output) == (REPLY, 7)
+
+
 async def test_a_mislabelled_stream_is_read(line):
     seat = line(PLAIN, Answer(REPLY, headers={"content-type": "text/plain"}))
     assert (await seat.ask()).text == REPLY

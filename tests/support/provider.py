@@ -138,6 +138,7 @@ class Handler(BaseHTTPRequestHandler):
         if not answer.drop:
             for event in closing:
                 self.send_chunk(wires.sse(event))
+            self.pause(None if answer.linger else 0)
             self.send_chunk(b"")
 
     def send_chunk(self, data):

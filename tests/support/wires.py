@@ -41,6 +41,7 @@ class Answer:
     delay: float = 0.0  # seconds before the first byte
     seconds: float = 0.0  # seconds spent streaming
     hang: bool = False  # never send a byte
+    linger: bool = False  # send the whole stream, but never end the response
     drop: bool = False  # break the connection half-way
     unfinished: bool = False  # end the stream cleanly after all the text, but with no finish reason
     stream_error: str | None = None  # send this server error as an event, after the text

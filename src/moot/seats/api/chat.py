@@ -164,7 +164,9 @@ async def _is_stream(response: httpx2.Response) -> bool:
 async def _events(response: httpx2.Response) -> AsyncIterator[Chunk]:
     response.headers["content-type"] = "text/event-stream"
     async for event in httpx2.EventSource(response):
-        if event.data.strip() not in ("", "[DONE]"):
+        if event.data.strip() == "[DONE]":
+            return  # A proxy may hold the connection open.
+        if event.data.strip():
             chunk = msgspec.json.decode(event.data, type=Chunk)
             if chunk.error:
                 raise Fault(chunk.error, billed=True)
