@@ -16,8 +16,9 @@ from moot.api.decisions import dismissals_for
 from moot.core.base import MootError, digest
 from moot.core.result import RESULTS, Coverage, Result
 from moot.core.seat import Seat
+from moot.core.settings import Settings
 from moot.core.spec import Protocol, Spec
-from moot.core.subject import Source
+from moot.core.subject import Source, Trees
 from moot.engine.store import Keys, Store
 from moot.seats import roster
 from moot.subject.pin import pin, policy_trees, repo_id
@@ -29,12 +30,14 @@ def prepare(protocol: Protocol, source: Source, question: str, overrides: Mappin
     reviewing = protocol == "review"
     if not reviewing and not 0 < len(question.strip()) <= LONGEST_QUESTION:
         raise MootError(f"Give a question or proposition of up to {LONGEST_QUESTION:,} characters.")
-    pinned = pin(
-        source, lambda trees: config.load(source.cwd, trees or policy_trees(source.cwd), overrides)[0].skip
-    )
+
+    def configured(trees: Trees | None) -> tuple[Settings, list[str]]:
+        return config.load(source.cwd, trees or policy_trees(source.cwd), overrides)
+
+    pinned = pin(source, lambda trees: configured(trees)[0].skip)
     if pinned.empty and (reviewing or source.git):
         return _nothing(protocol, pinned.title, Coverage(skipped=pinned.skipped))
-    settings, notes = config.load(source.cwd, pinned.trees or policy_trees(source.cwd), overrides)
+    settings, notes = configured(pinned.trees)
     if reviewing:
         settings = replace(settings, judge=None)
     elif protocol == "ask" and "seats" not in overrides:

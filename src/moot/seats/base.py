@@ -1,5 +1,6 @@
 """What a transport is, and how it fails."""
 
+import json
 from collections.abc import Callable
 from typing import Protocol
 
@@ -14,6 +15,12 @@ class Transport(Protocol):
         """
 
     async def close(self) -> None: ...
+
+
+def with_schema(request: Request) -> str:
+    """The system prompt for a model that is not shown the schema in any other way."""
+    rule = "Reply with one JSON object and nothing else. It must fit this JSON schema:"
+    return f"{request.system}\n\n{rule}\n{json.dumps(request.schema)}" if request.schema else request.system
 
 
 class SeatError(Exception):

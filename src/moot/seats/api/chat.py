@@ -14,8 +14,9 @@ from msgspec import Struct
 
 from moot.core.seat import Completion, Request, Tokens
 from moot.seats.api import failures
-from moot.seats.api.dialect import Dialect, with_schema
+from moot.seats.api.dialect import Dialect
 from moot.seats.api.failures import Fault
+from moot.seats.base import with_schema
 from moot.seats.catalog import Endpoint
 
 STOPS = ("stop", "length", "eos", "eos_token", "end_turn", "stop_sequence")
@@ -92,7 +93,7 @@ async def ask(
             "POST", url, json=_body(to, family, request, dialect), headers=headers
         ) as response:
             accepted = response.is_success
-            if streamed := accepted and await _is_stream(response):
+            if streamed := accepted and await is_stream(response):
                 alive()
                 async for chunk in _events(response):
                     alive()
@@ -120,9 +121,9 @@ def _body(to: Endpoint, family: str, request: Request, dialect: Dialect) -> dict
     messages: list[dict[str, Any]] = [{"role": role, "content": _defused(text, to)} for role, text in turns]
     body = {"model": to.name, "messages": messages, dialect.limit_field: dialect.room(request.max_tokens)}
     if dialect.stream:
-        body |= {"stream": True} | (
-            {"stream_options": {"include_usage": True}} if dialect.stream_options else {}
-        )
+        body["stream"] = True
+    if dialect.stream and dialect.stream_options:
+        body["stream_options"] = {"include_usage": True}
     if request.schema and enforced:
         schema = _nullable(request.schema) if routed and family == "google" else request.schema
         reply = {"name": "reply", "schema": schema, "strict": True}
@@ -154,11 +155,11 @@ def _defused(text: str, to: Endpoint) -> str:
     return text if CLOSED.search(to.name) else re.sub(rf"(?<=[<\[])(?={CONTROL_TOKEN})", JOINER, text)
 
 
-async def _is_stream(response: httpx2.Response) -> bool:
+async def is_stream(response: httpx2.Response) -> bool:
     """Some servers answer a request for a stream with plain JSON, and some mislabel a stream."""
     if "event-stream" in response.headers.get("content-type", ""):
         return True
-    return (await response.aread()).lstrip().startswith(failures.EVENT_STARTS)
+    return (await response.aread()).lstrip().startswith((b"data:", b"event:", b":"))
 
 
 async def _events(response: httpx2.Response) -> AsyncIterator[Chunk]:

@@ -1,6 +1,5 @@
 """What an endpoint accepts, learned from what it rejects. A rejected request costs nothing."""
 
-import json
 import re
 
 from msgspec import Struct
@@ -37,12 +36,6 @@ SIGNS = {
     "cache": r"cache",
     "stream": r"\bstream(ing|ed)?\b",
 }
-
-
-def with_schema(request: Request) -> str:
-    """The system prompt for an endpoint that will not hold the reply to its schema."""
-    rule = "Reply with one JSON object and nothing else. It must fit this JSON schema:"
-    return f"{request.system}\n\n{rule}\n{json.dumps(request.schema)}" if request.schema else request.system
 
 
 def simpler(dialect: Dialect, fault: Fault, request: Request, to: Endpoint) -> Dialect | None:

@@ -17,7 +17,6 @@ BAD_KEY = r"api.key.(not.valid|invalid)|(invalid|incorrect).(x.)?api.key"
 NO_MODEL = r"not a valid model|model.not.found|model.{0,80}(does not exist|decommissioned|been deprecated)"
 TOO_LONG = r"context.length|reduce the length of the messages|prompt is too long"
 UNWANTED = r"support|unknown|unrecogni|invalid|not (allowed|permitted|implemented)"
-EVENT_STARTS = (b"data:", b"event:", b":")
 LONGEST_MESSAGE = 300
 
 Cause = Literal["key", "quota", "window", "connection"]

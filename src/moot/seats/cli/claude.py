@@ -3,8 +3,9 @@
 from msgspec import Struct, field
 
 from moot.core.seat import Completion, Request, Tokens
+from moot.seats.base import with_schema
 from moot.seats.cli.process import Program
-from moot.seats.cli.prompt import conversation, instructions
+from moot.seats.cli.prompt import conversation
 
 # `--bare` would isolate it too, but ignores subscriptions. `--json-schema` works by offering a tool.
 ISOLATED = (
@@ -47,7 +48,7 @@ async def ask(program: Program, request: Request, options: list[str]) -> Complet
         "--print",
         "--output-format=json",
         *ISOLATED,
-        f"--system-prompt-file={program.file('system.md', instructions(request))}",
+        f"--system-prompt-file={program.file('system.md', with_schema(request))}",
         f"--effort={request.effort}",
         *options,
         stdin=conversation(request),

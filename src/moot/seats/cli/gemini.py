@@ -5,8 +5,9 @@ import re
 from msgspec import Struct
 
 from moot.core.seat import Completion, Request, Tokens
+from moot.seats.base import with_schema
 from moot.seats.cli.process import Program
-from moot.seats.cli.prompt import conversation, instructions
+from moot.seats.cli.prompt import conversation
 
 ISOLATED = ("--skip-trust", "--extensions=none", "--allowed-mcp-server-names=none")
 DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
@@ -58,7 +59,7 @@ async def ask(program: Program, request: Request, options: list[str]) -> Complet
         *options,
         "--prompt=",
         stdin=MENTION.sub(r"\\@", conversation(request)),
-        GEMINI_SYSTEM_MD=program.file("system.md", instructions(request) + ESCAPED),
+        GEMINI_SYSTEM_MD=program.file("system.md", with_schema(request) + ESCAPED),
     )
     said = done.read(Result)
     if done.status or said.error or not said.response.strip():

@@ -1,15 +1,7 @@
 """A request as text, for programs that take one message and no history."""
 
-import json
-
 from moot.core.base import digest
 from moot.core.seat import Request
-
-
-def instructions(request: Request) -> str:
-    if not request.schema:
-        return request.system
-    return f"{request.system}\n\nReply with only a JSON object that fits this schema:\n{json.dumps(request.schema)}"
 
 
 def conversation(request: Request) -> str:

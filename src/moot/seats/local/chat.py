@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from moot.core.seat import Request
+from moot.seats.base import with_schema
 from moot.seats.local.model import Model
 
 Schema = dict[str, Any]
@@ -13,9 +14,8 @@ TOY_WORDS = "[A-Za-z][a-z]{0,9}( [a-z]{1,10}){0,%d}"
 
 
 def body(request: Request, model: Model) -> dict[str, Any]:
-    system = request.system
-    if request.schema and not model.toy:  # A toy gains nothing from the schema, and reads it slowly.
-        system += f"\n\nReply with one JSON object that fits this schema:\n{json.dumps(request.schema)}"
+    # A toy gains nothing from the schema, and reads it slowly.
+    system = request.system if model.toy else with_schema(request)
     turns = [("system", system), *((message.role, message.text) for message in request.messages)]
     return {
         "messages": [{"role": role, "content": _defused(text, model)} for role, text in turns],

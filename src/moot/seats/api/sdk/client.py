@@ -26,9 +26,10 @@ from pydantic_ai.settings import ModelSettings
 from moot.core.seat import Completion, Request, Tokens
 from moot.seats.api import failures
 from moot.seats.api.chat import STOPS
-from moot.seats.api.dialect import Dialect, with_schema
+from moot.seats.api.dialect import Dialect
 from moot.seats.api.failures import Cause, Fault
 from moot.seats.api.sdk.http import Exchange, Http, exchange
+from moot.seats.base import with_schema
 from moot.seats.catalog import Endpoint
 
 CAUSES: dict[type[Exception], Cause] = {

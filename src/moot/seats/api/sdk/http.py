@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx2
 
-from moot.seats.api.failures import EVENT_STARTS
+from moot.seats.api.chat import is_stream
 from moot.seats.api.sdk.mend import MendedEvents, mended
 
 ENCODING = ("content-encoding", "content-length", "transfer-encoding")
@@ -41,9 +41,8 @@ class Http(httpx2.AsyncClient):
         seen.accepted = response.is_success
         if not response.is_success:
             return response
-        kind = response.headers.get("content-type", "")
         headers = {name: value for name, value in response.headers.items() if name not in ENCODING}
-        if "event-stream" not in kind and not (await response.aread()).lstrip().startswith(EVENT_STARTS):
+        if not await is_stream(response):
             headers["content-type"] = "application/json"
             seen.plain = httpx2.Response(
                 200, headers=headers, content=mended(response.content), request=request
