@@ -452,6 +452,28 @@ async def test_reasoning_is_paid_for_but_is_no_part_of_the_reply(line):
     )
 
 
+async def test_a_wait_may_be_given_in_milliseconds_or_as_a_date(line):
+    soon = await line(
+        PLAIN, Answer(status=429, headers={"retry-after-ms": "1500", "retry-after": "2"})
+    ).failure()
+    assert soon.retry_after == 1.5
+    later = await line(
+        PLAIN, Answer(status=429, headers={"retry-after": "Fri, 01 Jan 2100 00:00:00 GMT"})
+    ).failure()
+    assert later.retry_after > 3600
+    assert (
+        await line(PLAIN, Answer(status=429, headers={"retry-after": "soon"})).failure()
+    ).retry_after is None
+
+
+@pytest.mark.parametrize("reason", [None, "eos"])
+async def test_a_lax_server_behind_pydantic_ai_keeps_its_answer_too(line, monkeypatch, reason):
+    choice = {"message": {"content": REPLY}, "finish_reason": reason}
+    seat = line("vllm:anything", Answer(error={"choices": [choice]}))
+    monkeypatch.setenv("VLLM_BASE_URL", f"{seat.provider.url}/v1")
+    assert (await seat.ask()).text == REPLY
+
+
 async def test_a_stream_that_is_done_is_not_waited_for(line):
     completion = await asyncio.wait_for(line(PLAIN, Answer(REPLY, linger=True, output=7)).ask(), 60)
     assert (completion.text, completion.tokens.output) == (REPLY, 7)

@@ -19,7 +19,9 @@ from moot.seats.api.failures import Fault
 from moot.seats.base import with_schema
 from moot.seats.catalog import Endpoint
 
-STOPS = ("stop", "length", "eos", "eos_token", "end_turn", "stop_sequence")
+OTHER_STOPS = ("eos", "eos_token", "end_turn", "stop_sequence")
+"""What some servers say for `stop`."""
+STOPS = ("stop", "length", *OTHER_STOPS)
 CACHED = {"cache_control": {"type": "ephemeral"}}
 OWN_HOSTS = ("anthropic", "openai", "google", "xai")
 """OpenRouter sends these labs' models to hosts that honour a schema. Other hosts may ignore it without a word."""

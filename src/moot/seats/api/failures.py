@@ -1,7 +1,9 @@
 """Every way in which a call can fail, as a one-line SeatError."""
 
 import re
+import time
 from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any, Literal
 
 import httpx2
@@ -71,7 +73,7 @@ def broke_off(why: object) -> Fault:
 
 def fault_in(response: httpx2.Response) -> Fault | None:
     """The error in a whole response, which may have come with status 200."""
-    status, wait = response.status_code, response.headers.get("retry-after", "")
+    status = response.status_code
     try:
         body = response.json()
     except ValueError:
@@ -83,7 +85,16 @@ def fault_in(response: httpx2.Response) -> Fault | None:
             return None
         code = str(error.get("code") if isinstance(error, dict) else "")
         status = int(code) if re.fullmatch(r"[45]\d\d", code) else 200
-    return Fault(body, status, retry_after=float(wait) if re.fullmatch(r"\d+\.?\d*", wait) else None)
+    return Fault(body, status, retry_after=_wait(response.headers))
+
+
+def _wait(headers: httpx2.Headers) -> float | None:
+    """The seconds that a server asks for, in any of three ways."""
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        if re.fullmatch(r"\d+\.?\d*", headers.get(name, "")):
+            return float(headers[name]) / per_second
+    date = parsedate_tz(headers.get("retry-after"))
+    return max(mktime_tz(date) - time.time(), 0) if date else None
 
 
 def explain(fault: Fault, to: Endpoint) -> SeatError:

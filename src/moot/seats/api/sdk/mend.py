@@ -5,6 +5,8 @@ from collections.abc import AsyncIterator
 
 import httpx2
 
+from moot.seats.api.chat import OTHER_STOPS
+
 
 def mended(data: bytes) -> bytes:
     """A plain body, or one event of an Anthropic stream."""
@@ -15,6 +17,18 @@ def mended(data: bytes) -> bytes:
     match body:
         case {"message": dict(message)} | ({"type": "message" | "message_delta"} as message):
             message["usage"] = message.get("usage") or {"input_tokens": 0, "output_tokens": 0}
+        case {"choices": [{"message": dict(message)} as choice]}:
+            body |= {
+                "id": body.get("id") or "",
+                "model": body.get("model") or "",
+                "object": "chat.completion",
+            }
+            choice["index"], message["role"] = 0, "assistant"
+            if choice.get("finish_reason") in OTHER_STOPS:
+                choice["finish_reason"] = "stop"
+            usage = body.pop("usage", None)
+            if isinstance(usage, dict) and {"prompt_tokens", "completion_tokens"} <= usage.keys():
+                body["usage"] = {"total_tokens": 0} | usage
     return json.dumps(body).encode()
 
 
